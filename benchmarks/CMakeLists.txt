@@ -1,0 +1,8 @@
+set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
+weebill_dependency(benchmark google/benchmark v1.7.1)
+
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cc)
+if(sources)
+  add_executable(kernels_benchmark ${sources})
+  target_link_libraries(kernels_benchmark PRIVATE weebill_kernels benchmark::benchmark)
+endif()

@@ -1,0 +1,30 @@
+# Options that all of our own code is compiled with. Contraction is off so that
+# plain loops round alike on every CPU; kernels ask for fused multiply-adds.
+add_library(weebill_options INTERFACE)
+target_compile_options(weebill_options INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare -Wno-psabi
+  -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
+  $<$<BOOL:${WEEBILL_WARNINGS_AS_ERRORS}>:-Werror>)
+# GCC 12 reports these inside the standard library, on correct code.
+target_compile_options(weebill_options INTERFACE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+target_link_options(weebill_options INTERFACE
+  $<IF:$<PLATFORM_ID:Darwin,iOS>,LINKER:-dead_strip,LINKER:--gc-sections>)
+
+# What the library's folders share: includes from the root, and Abseil.
+add_library(weebill_base INTERFACE)
+target_include_directories(weebill_base INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(weebill_base INTERFACE
+  weebill_options absl::flat_hash_map absl::flat_hash_set absl::function_ref
+  absl::inlined_vector absl::status absl::statusor absl::strings absl::str_format)
+
+# Makes the library `weebill_<folder>` from a folder's sources.
+function(weebill_folder folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
+  add_library(weebill_${folder} STATIC ${sources} ${weebill_empty})
+  target_link_libraries(weebill_${folder} PUBLIC weebill_base ${ARGN})
+endfunction()
+
+# Folders that have no sources yet still need a target.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cc CONTENT "")
+set(weebill_empty ${PROJECT_BINARY_DIR}/empty.cc)

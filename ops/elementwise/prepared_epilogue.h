@@ -1,0 +1,62 @@
+#ifndef WEEBILL_OPS_ELEMENTWISE_PREPARED_EPILOGUE_H_
+#define WEEBILL_OPS_ELEMENTWISE_PREPARED_EPILOGUE_H_
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+
+#include "ops/epilogue.h"
+#include "ops/kernel.h"
+#include "ops/prepare_context.h"
+
+namespace weebill::ops {
+
+// The leading stages that a producer's microkernel can apply by itself.
+enum class MicrokernelStages { kNone, kClamp, kResidualThenClamp };
+
+// A rectangle of the node's output, seen as rows of `row_length` channels.
+struct OutputTile {
+  int64_t first_row;
+  int64_t rows;
+  int64_t first_channel;
+  int64_t channels;
+  int64_t row_length;
+};
+
+// An epilogue, split into what the microkernel applies and the functions that
+// then run on each tile while it is in cache.
+class PreparedEpilogue {
+ public:
+  // The producer's own result has the encoding `in.result()`. Only a float
+  // residual is ever left to the microkernel.
+  static absl::StatusOr<PreparedEpilogue> Make(const Epilogue& epilogue,
+                                               const PrepareContext& in,
+                                               MicrokernelStages able);
+
+  // The input that the microkernel adds before it clamps, or -1.
+  int residual_input() const { return residual_input_; }
+  // The microkernel's clamp. For a quantized result these are stored values:
+  // whole numbers within the range of its type.
+  float min() const { return min_; }
+  float max() const { return max_; }
+
+  bool has_tile_functions() const { return functions_ != nullptr; }
+  // Runs the remaining stages, if any, in place on part of output 0.
+  void Apply(const RunContext& in, const OutputTile& tile) const {
+    if (has_tile_functions()) ApplyFunctions(in, tile);
+  }
+
+ private:
+  struct Functions;
+
+  void ApplyFunctions(const RunContext& in, const OutputTile& tile) const;
+
+  int residual_input_ = -1;
+  float min_ = -std::numeric_limits<float>::infinity();
+  float max_ = std::numeric_limits<float>::infinity();
+  std::shared_ptr<const Functions> functions_;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_ELEMENTWISE_PREPARED_EPILOGUE_H_

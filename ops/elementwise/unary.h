@@ -1,0 +1,25 @@
+#ifndef WEEBILL_OPS_ELEMENTWISE_UNARY_H_
+#define WEEBILL_OPS_ELEMENTWISE_UNARY_H_
+
+#include "ops/operator.h"
+#include "schema/ops/elementwise_generated.h"
+
+namespace weebill::ops {
+
+// A function of each element. On quantized tensors it acts on the real numbers,
+// and the result has the node's encoding.
+struct Unary {
+  static constexpr std::string_view kName = "Unary";
+  static constexpr int kOwnInputs = 1;
+
+  schema::UnaryT attrs;
+  Epilogue epilogue;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+  std::optional<Dims> Evaluate(const NodeView& in) const;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_ELEMENTWISE_UNARY_H_

@@ -1,0 +1,46 @@
+#ifndef WEEBILL_OPS_EPILOGUE_H_
+#define WEEBILL_OPS_EPILOGUE_H_
+
+#include <vector>
+
+#include "graph/tensor_type.h"
+
+namespace weebill::schema {
+enum class UnaryFunction : uint8_t;
+enum class BinaryFunction : uint8_t;
+}  // namespace weebill::schema
+
+namespace weebill::ops {
+
+// One elementwise node that a pass has folded into the node before it. It keeps
+// the shape and the element size, and rounds as it did when it stood alone.
+struct EpilogueStage {
+  // What the function takes besides the value that flows through.
+  enum class Operand {
+    kNone,        // A unary function.
+    kScalar,      // A constant of one element.
+    kPerChannel,  // A constant with one element for each of the last axis.
+    kSameShape,   // A tensor of the result's shape, such as a residual.
+  };
+
+  Operand operand = Operand::kNone;
+  graph::Encoding result;
+
+  schema::UnaryFunction unary = {};
+  float alpha = 0;
+  float beta = 0;
+
+  schema::BinaryFunction binary = {};
+  int operand_input = -1;  // Among the inputs of the fused node.
+  bool operand_first = false;
+};
+
+// What follows an operator's own arithmetic, in order. Operands are inputs of
+// the node, after all of the operator's own.
+struct Epilogue {
+  std::vector<EpilogueStage> stages;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_EPILOGUE_H_

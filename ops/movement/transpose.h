@@ -1,0 +1,22 @@
+#ifndef WEEBILL_OPS_MOVEMENT_TRANSPOSE_H_
+#define WEEBILL_OPS_MOVEMENT_TRANSPOSE_H_
+
+#include "ops/operator.h"
+#include "schema/ops/movement_generated.h"
+
+namespace weebill::ops {
+
+// Reorders axes.
+struct Transpose {
+  static constexpr std::string_view kName = "Transpose";
+  static constexpr int kMovedInputs = 1;
+
+  schema::TransposeT attrs;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_MOVEMENT_TRANSPOSE_H_

@@ -1,0 +1,31 @@
+weebill_dependency(GTest google/googletest release-1.12.1)
+
+# Makes the program `<name>_test` from the sources given.
+function(weebill_test name library)
+  if(NOT ARGN)
+    return()
+  endif()
+  add_executable(${name}_test ${ARGN})
+  target_link_libraries(${name}_test PRIVATE ${library} GTest::gmock GTest::gtest_main)
+  # Optimising the test bodies would take longer than running them.
+  target_compile_options(${name}_test PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS ops/kernels/*.cc)
+weebill_test(kernels "weebill_kernels;weebill_reference" ${kernel_tests})
+
+foreach(folder graph memory scheduler)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  weebill_test(${folder} weebill_${folder} ${sources})
+endforeach()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(weebill_test_support STATIC ${support_sources} ${weebill_empty})
+target_link_libraries(weebill_test_support PUBLIC weebill_engine GTest::gmock)
+
+foreach(folder ops passes formats engine)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/tests/ops/kernels/")
+  weebill_test(${folder} weebill_test_support ${sources})
+endforeach()
