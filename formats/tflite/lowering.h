@@ -1,0 +1,192 @@
+#ifndef WEEBILL_FORMATS_TFLITE_LOWERING_H_
+#define WEEBILL_FORMATS_TFLITE_LOWERING_H_
+
+// A lowering turns one TFLite operator into nodes of ours:
+//
+//   absl::Status LowerAdd(LowerContext& op) {
+//     ops::Binary add;
+//     add.attrs.function = schema::BinaryFunction::kAdd;
+//     return op.SetActivatedOutput(
+//         op.builder().Add(add, op.inputs(), {.result = op.output_encoding()}),
+//         op.options<fb::AddOptions>().fused_activation_function());
+//   }
+//
+//   constexpr Lowering kRows[] = {
+//       {Builtin::ADD, LowerAdd, {2}, "float32, int8"},
+//   };
+//
+// Errors need not name the node or the operator: the reader adds both.
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ops/graph_builder.h"
+#include "schema/ops/window_generated.h"
+#include "schema/tflite/options_generated.h"
+
+namespace weebill::schema::tflite {
+struct Operator;
+}
+
+namespace weebill::formats::tflite {
+
+namespace fb = schema::tflite;
+using Builtin = fb::BuiltinOperator;
+
+using graph::Dim;
+using graph::Dims;
+using graph::ElementType;
+using graph::Encoding;
+using graph::Invalid;
+using graph::kNoValue;
+using graph::Shape;
+using graph::TensorType;
+using graph::Unsupported;
+using graph::ValueId;
+using graph::ValueIds;
+
+class SubgraphReader;
+
+// One operator of the file, with its inputs already in the graph.
+//
+// Quantized uint8 tensors appear as int8, and sparse constants as dense ones.
+// int32 and int64 tensors, biases among them, are plain numbers, except for the
+// result of QUANTIZE.
+class LowerContext {
+ public:
+  LowerContext(SubgraphReader& reader, const fb::Operator& op, Builtin builtin,
+               ValueIds inputs, std::vector<Encoding> output_encodings,
+               std::span<const uint8_t> custom_options);
+
+  ops::GraphBuilder& builder() const;
+  // For control flow, which reads other subgraphs.
+  SubgraphReader& reader() const { return reader_; }
+  Builtin builtin() const { return builtin_; }
+
+  // The inputs that the row requires are there. One that is left out, or past
+  // the end, is `kNoValue`. A variable tensor gives its present value.
+  const ValueIds& inputs() const { return inputs_; }
+  int input_count() const { return static_cast<int>(inputs_.size()); }
+  ValueId input(int i) const {
+    return i < input_count() ? inputs_[i] : kNoValue;
+  }
+  bool has_input(int i) const { return input(i) != kNoValue; }
+  // These need `has_input(i)`.
+  TensorType type(int i) const { return builder().type(input(i)); }
+  Shape shape(int i) const { return builder().shape(input(i)); }
+  int rank(int i) const { return builder().rank(input(i)); }
+  // These also check that the input is there.
+  absl::Status ExpectRank(int i, int min_rank, int max_rank) const;
+  absl::Status ExpectRank(int i, int rank) const {
+    return ExpectRank(i, rank, rank);
+  }
+  // The plain numbers that the file stores for an input: without their scale,
+  // and as uint8 if the file has them so.
+  absl::StatusOr<ValueId> StoredInput(int i) const;
+
+  // The schema's defaults if the operator has no such table. An enum field may
+  // hold any number.
+  template <typename T>
+  const T& options() const {
+    return *static_cast<const T*>(
+        OptionsTable(fb::BuiltinOptionsTraits<T>::enum_value,
+                     fb::BuiltinOptions2Traits<T>::enum_value));
+  }
+  // Not verified, and of any alignment.
+  std::span<const uint8_t> custom_options() const { return custom_options_; }
+
+  // The tensors through which an integer LSTM states its inner scales.
+  int intermediate_count() const;
+  absl::StatusOr<Encoding> IntermediateEncoding(int i) const;
+
+  int output_count() const { return static_cast<int>(outputs_.size()); }
+  // As the file declares it.
+  const Encoding& output_encoding(int i = 0) const { return encodings_[i]; }
+
+  // Every output must be set. Its element type must be the declared one. If
+  // only its scale or zero point differs, the stored numbers take on the
+  // declared ones, as when LiteRT copies bytes. An error is passed through.
+  absl::Status SetOutput(const absl::StatusOr<ValueId>& value, int i = 0);
+  absl::Status SetOutputs(const absl::StatusOr<ValueIds>& values);
+  absl::Status SetActivatedOutput(const absl::StatusOr<ValueId>& value,
+                                  fb::ActivationFunctionType activation);
+  const ValueIds& outputs() const { return outputs_; }
+
+  // Keeps `value` for the next run, if input `i` is a variable tensor. It has
+  // that input's encoding and element count.
+  absl::Status WriteState(int i, ValueId value);
+
+ private:
+  const void* OptionsTable(fb::BuiltinOptions first,
+                           fb::BuiltinOptions2 second) const;
+
+  SubgraphReader& reader_;
+  const fb::Operator& op_;
+  Builtin builtin_;
+  ValueIds inputs_;
+  std::vector<Encoding> encodings_;
+  std::span<const uint8_t> custom_options_;
+  ValueIds outputs_;
+};
+
+// Adds a fused activation as a node of its own, in the input's encoding.
+absl::StatusOr<ValueId> AddActivation(ops::GraphBuilder& builder, ValueId input,
+                                      fb::ActivationFunctionType activation);
+
+absl::StatusOr<schema::Window> MakeWindow(fb::Padding padding, int stride,
+                                          int dilation = 1);
+
+// A vector of the file, which may be missing or misaligned.
+template <typename T>
+std::vector<T> ToVector(const flatbuffers::Vector<T>* values) {
+  std::vector<T> copy(values == nullptr ? 0 : values->size());
+  if (!copy.empty()) {
+    std::memcpy(copy.data(), values->Data(), copy.size() * sizeof(T));
+  }
+  return copy;
+}
+
+// A builtin operator, or a custom one by its name.
+struct OperatorId {
+  constexpr OperatorId(Builtin code) : builtin(code) {}
+  constexpr OperatorId(const char* name)
+      : builtin(Builtin::CUSTOM), custom(name) {}
+
+  Builtin builtin;
+  std::string_view custom;
+};
+
+inline constexpr int kAnyCount = -1;
+
+// The reader checks these before it calls the lowering.
+struct Arity {
+  int required;  // Leading inputs that must be there.
+  // How many more may follow, each of which may be left out. With `kAnyCount`
+  // any number may follow, and none may be left out.
+  int optional = 0;
+  int outputs = 1;  // Or `kAnyCount`, which includes none.
+};
+
+struct Lowering {
+  OperatorId id;
+  absl::Status (*lower)(LowerContext& op);
+  Arity arity;
+  // For docs/operators.md: the types, such as "float32, int8", and any limits.
+  std::string_view types;
+  std::string_view notes = {};
+};
+
+// One table for each family, in `lowerings/`.
+std::span<const Lowering> ProductLowerings();
+std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> RecurrentLowerings();
+std::span<const Lowering> ShapeLowerings();
+std::span<const Lowering> ControlLowerings();
+
+}  // namespace weebill::formats::tflite
+
+#endif  // WEEBILL_FORMATS_TFLITE_LOWERING_H_
