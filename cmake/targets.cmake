@@ -15,7 +15,7 @@ target_link_options(weebill_options INTERFACE
 add_library(weebill_base INTERFACE)
 target_include_directories(weebill_base INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(weebill_base INTERFACE
-  weebill_options absl::flat_hash_map absl::flat_hash_set absl::function_ref
+  weebill_options absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref
   absl::inlined_vector absl::status absl::statusor absl::strings absl::str_format)
 
 # Makes the library `weebill_<folder>` from a folder's sources.
