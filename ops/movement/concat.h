@@ -1,6 +1,7 @@
 #ifndef WEEBILL_OPS_MOVEMENT_CONCAT_H_
 #define WEEBILL_OPS_MOVEMENT_CONCAT_H_
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/movement_generated.h"
 
@@ -16,6 +17,9 @@ struct Concat {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, ValueIds inputs,
+                                  int axis);
 
 }  // namespace weebill::ops
 

@@ -1,6 +1,7 @@
 #ifndef WEEBILL_OPS_MOVEMENT_SLICE_H_
 #define WEEBILL_OPS_MOVEMENT_SLICE_H_
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/movement_generated.h"
 
@@ -17,6 +18,28 @@ struct Slice {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+// What a slice takes of one axis.
+struct AxisSlice {
+  Dim start;
+  Dim size;
+  int64_t step = 1;
+};
+
+// Python's `begin:end:step` on an axis of `extent`: negative bounds count from
+// the end, and then they are clamped. `step` is not 0.
+AxisSlice ResolveSlice(const Dim& extent, const std::optional<Dim>& begin,
+                       const std::optional<Dim>& end, int64_t step);
+
+// `index`, or `index + extent` if it turns out negative.
+Dim CountFromEnd(const Dim& index, const Dim& extent);
+
+// Adds a Slice, unless it takes everything. Axes after `axes` are taken whole.
+absl::StatusOr<ValueId> AddSlice(GraphBuilder& builder, ValueId input,
+                                 std::vector<AxisSlice> axes);
+// The same for a part of one axis, which must be in 0..rank-1.
+absl::StatusOr<ValueId> AddSlice(GraphBuilder& builder, ValueId input, int axis,
+                                 AxisSlice part);
 
 }  // namespace weebill::ops
 

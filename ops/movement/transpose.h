@@ -1,6 +1,7 @@
 #ifndef WEEBILL_OPS_MOVEMENT_TRANSPOSE_H_
 #define WEEBILL_OPS_MOVEMENT_TRANSPOSE_H_
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/movement_generated.h"
 
@@ -16,6 +17,9 @@ struct Transpose {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+absl::StatusOr<ValueId> AddTranspose(GraphBuilder& builder, ValueId input,
+                                     std::vector<int> permutation);
 
 }  // namespace weebill::ops
 
