@@ -1,0 +1,18 @@
+#ifndef WEEBILL_OPS_PRODUCT_BIND_SHAPES_H_
+#define WEEBILL_OPS_PRODUCT_BIND_SHAPES_H_
+
+// The sizes of each product, from its attributes and its bound tensors.
+
+#include "ops/kernel.h"
+#include "ops/reference/product/shapes.h"
+#include "schema/ops/product_generated.h"
+
+namespace weebill::ops {
+
+ConvShape BindShape(const schema::ConvT& attrs, const BoundNode& in);
+ConvShape BindShape(const schema::TransposeConvT& attrs, const BoundNode& in);
+MatMulShape BindShape(const schema::MatMulT& attrs, const BoundNode& in);
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_PRODUCT_BIND_SHAPES_H_

@@ -1,0 +1,28 @@
+#ifndef WEEBILL_OPS_PRODUCT_CONV_H_
+#define WEEBILL_OPS_PRODUCT_CONV_H_
+
+#include "ops/operator.h"
+#include "schema/ops/product_generated.h"
+
+namespace weebill::ops {
+
+// Slides filters over images.
+//
+// Inputs: images [batch, height, width, channels]; weights of the static shape
+// [output channels, filter height, filter width, channels / groups]; and an
+// optional bias [output channels]. With as many groups as channels, it is a
+// depthwise convolution.
+struct Conv {
+  static constexpr std::string_view kName = "Conv";
+  static constexpr int kOwnInputs = 3;
+
+  schema::ConvT attrs;
+  Epilogue epilogue;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_PRODUCT_CONV_H_

@@ -1,0 +1,39 @@
+#include "ops/product/matmul.h"
+
+#include <utility>
+
+#include "ops/product/bind_shapes.h"
+#include "ops/product/operands.h"
+
+namespace weebill::ops {
+
+absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(2, 1));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductInput, 2, kMaxRank));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductWeights, 2, kMaxRank));
+  const Shape& a = in.shape(kProductInput);
+  const Shape& b = in.shape(kProductWeights);
+  const int row_axis = in.rank(kProductInput) - (attrs.transpose_a ? 1 : 2);
+  const int column_axis =
+      in.rank(kProductWeights) - (attrs.transpose_b ? 2 : 1);
+  WEEBILL_RETURN_IF_ERROR(
+      in.RequireEqual(a[a.size() - (attrs.transpose_a ? 2 : 1)],
+                      b[b.size() - (attrs.transpose_b ? 1 : 2)],
+                      "the length of the left operand's rows")
+          .status());
+  WEEBILL_ASSIGN_OR_RETURN(Shape output,
+                           in.Broadcast(Shape(a.begin(), a.end() - 2),
+                                        Shape(b.begin(), b.end() - 2)));
+  output.push_back(a[row_axis]);
+  output.push_back(b[column_axis]);
+  return InferProduct(in, std::move(output), column_axis);
+}
+
+KernelOr MatMul::Prepare(const PrepareContext& in) const {
+  if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
+    reference::FloatMatMul(BindShape(attrs, run), FloatOperandsOf(run));
+  });
+}
+
+}  // namespace weebill::ops
