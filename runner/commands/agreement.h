@@ -1,0 +1,32 @@
+#ifndef WEEBILL_RUNNER_COMMANDS_AGREEMENT_H_
+#define WEEBILL_RUNNER_COMMANDS_AGREEMENT_H_
+
+#include <optional>
+#include <string>
+
+#include "runner/data/array.h"
+
+namespace weebill::runner {
+
+// Decides whether the tuned path's tensors agree with the reference path's. It
+// sees them in the order in which they are computed, since what a tensor may
+// differ by depends on what differed before it.
+class AgreementJudge {
+ public:
+  // How the tensor departs, if it does.
+  std::optional<std::string> Judge(const Array& tuned, const Array& reference,
+                                   bool is_quantized);
+
+  bool all_identical() const { return all_identical_; }
+  // Whether some integer was rounded the other way, so that later tensors are
+  // only held to a statistical bound.
+  bool is_drifting() const { return is_drifting_; }
+
+ private:
+  bool all_identical_ = true;
+  bool is_drifting_ = false;
+};
+
+}  // namespace weebill::runner
+
+#endif  // WEEBILL_RUNNER_COMMANDS_AGREEMENT_H_

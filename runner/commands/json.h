@@ -1,0 +1,22 @@
+#ifndef WEEBILL_RUNNER_COMMANDS_JSON_H_
+#define WEEBILL_RUNNER_COMMANDS_JSON_H_
+
+#include <vector>
+
+#include "runner/commands/bench.h"
+#include "runner/commands/inspect.h"
+#include "runner/commands/run.h"
+#include "runner/commands/verify.h"
+
+namespace weebill::runner {
+
+// Each command's results. They share a file because the JSON library is slow to
+// compile.
+void PrintJson(const std::vector<OutputReport>& outputs);
+void PrintJson(const BenchReport& report);
+void PrintJson(const Inspection& inspection);
+void PrintJson(const Verification& verification);
+
+}  // namespace weebill::runner
+
+#endif  // WEEBILL_RUNNER_COMMANDS_JSON_H_

@@ -1,0 +1,200 @@
+#include "runner/commands/run.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runner/commands/json.h"
+#include "runner/data/files.h"
+#include "runner/data/npy.h"
+#include "runner/error.h"
+#include "runner/inputs.h"
+#include "runner/loading.h"
+#include "runner/text.h"
+
+namespace weebill::runner {
+namespace {
+
+// The JSON has every ranking, and the files every value.
+constexpr size_t kMostRankingsShown = 8;
+constexpr size_t kMostValuesShown = 10;
+
+void RequireInputs(const Job& job) {
+  std::vector<std::string> missing;
+  for (const Input& input : job.inputs) {
+    if (input.array || input.starts_from_zeros()) continue;
+    missing.push_back(Quoted(input.info.name) + " " + TypeText(input.info));
+  }
+  if (missing.empty()) return;
+  throw UsageError("--input [NAME=]FILE is missing for " +
+                   Join(missing, std::identity()));
+}
+
+int64_t CountRuns(const Job& job) {
+  const Input* first = nullptr;
+  for (const Input& input : job.inputs) {
+    if (!input.is_streamed) continue;
+    if (first == nullptr) first = &input;
+    const int64_t runs = input.array->extents()[0];
+    if (runs == 0) throw Failure(Cat(input.path, " holds no runs"));
+    if (runs != first->array->extents()[0]) {
+      throw Failure(Cat(input.path, " holds ", runs, " runs, but ", first->path,
+                        " holds ", first->array->extents()[0]));
+    }
+  }
+  if (first == nullptr) {
+    throw UsageError("--stream needs a .npy input that is not carried");
+  }
+  return first->array->extents()[0];
+}
+
+std::vector<Array> RunOnce(const Job& job) {
+  Executor executor = NewExecutor(job);
+  SetInputs(job, 0, executor);
+  Check(executor.Run());
+  std::vector<Array> outputs;
+  outputs.reserve(job.entry.outputs.size());
+  for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
+    outputs.emplace_back(ValueOf(executor.Output(i)));
+  }
+  return outputs;
+}
+
+Array EmptyStack(int64_t runs, const TensorView& first) {
+  std::vector<int64_t> extents = {runs};
+  extents.insert(extents.end(), first.shape().begin(), first.shape().end());
+  return {first.type(), extents};
+}
+
+std::vector<Array> RunStream(const Job& job) {
+  const int64_t runs = CountRuns(job);
+  Executor executor = NewExecutor(job);
+  std::vector<Array> stacks;
+  for (int64_t run = 0; run < runs; ++run) {
+    SetInputs(job, run, executor);
+    Check(executor.Run(), Cat("run ", run));
+    for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
+      const TensorView output = ValueOf(executor.Output(i));
+      if (run == 0) stacks.push_back(EmptyStack(runs, output));
+      const Shape first = stacks[i].Row(0).shape();
+      if (output.shape() != first) {
+        throw Failure(Cat("cannot stack ", Quoted(job.entry.outputs[i].name),
+                          ": it is ", first.ToString(), " in run 0 and ",
+                          output.shape().ToString(), " in run ", run,
+                          "; --output can leave it out"));
+      }
+      stacks[i].SetRow(run, output);
+    }
+  }
+  return stacks;
+}
+
+Summary Summarize(const Array& array, const TensorInfo& info) {
+  Summary summary = {.min = NAN, .mean = NAN, .max = NAN};
+  const size_t count = array.size();
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const double value = Dequantized(array, i, info);
+    if (!std::isfinite(value)) {
+      ++summary.not_finite;
+      continue;
+    }
+    sum += value;
+    summary.min = std::fmin(summary.min, value);
+    summary.max = std::fmax(summary.max, value);
+  }
+  if (count > summary.not_finite) {
+    summary.mean = sum / (count - summary.not_finite);
+  }
+  return summary;
+}
+
+void Classify(const std::vector<std::string>& labels, const std::string& path,
+              std::vector<OutputReport>& outputs) {
+  bool is_used = false;
+  for (OutputReport& output : outputs) {
+    output.rankings = TopFive(output.array, output.info, labels);
+    is_used |= !output.rankings.empty();
+  }
+  if (is_used) return;
+  const auto shape = [](const OutputReport& output) {
+    return ShapeText(output.array.extents());
+  };
+  throw Failure(Cat(path, " has ", labels.size(), " labels, but no output has ",
+                    "that many classes; the shapes are ",
+                    Join(outputs, shape)));
+}
+
+void Save(const std::vector<OutputReport>& outputs, const std::string& folder) {
+  std::vector<NewFile> files;
+  files.reserve(outputs.size());
+  for (const OutputReport& output : outputs) {
+    files.push_back(
+        {Cat("output_", files.size(), ".npy"), ToNpy(output.array)});
+  }
+  WriteFiles(folder, files);
+}
+
+std::string ValuesText(const OutputReport& output) {
+  const size_t count = output.array.size();
+  if (count == 0) return "empty";
+  std::string text =
+      output.info.quantization.scales.empty() ? "" : "dequantized ";
+  if (count <= kMostValuesShown) {
+    text += "values";
+    for (size_t i = 0; i < count; ++i) {
+      text += Cat(" ", Dequantized(output.array, i, output.info));
+    }
+    return text;
+  }
+  const auto& [min, mean, max, not_finite] = output.summary;
+  text += Cat("min ", min, ", mean ", mean, ", max ", max);
+  return not_finite == 0 ? text : Cat(text, ", ", not_finite, " not finite");
+}
+
+void PrintRankings(const std::vector<Ranking>& rankings) {
+  const size_t shown = std::min(rankings.size(), kMostRankingsShown);
+  for (size_t row = 0; row < shown; ++row) {
+    if (rankings.size() > 1) PrintLine(Cat("  row ", row));
+    std::vector<std::vector<std::string>> table;
+    for (const auto& [index, label, score] : rankings[row]) {
+      table.push_back({label, Fixed(score, 4), Cat("class ", index)});
+    }
+    PrintTable(table, rankings.size() > 1 ? 4 : 2);
+  }
+  if (shown < rankings.size()) {
+    PrintLine(Cat("  and ", rankings.size() - shown, " more rows; see --json"));
+  }
+}
+
+void Print(const std::vector<OutputReport>& outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const OutputReport& output = outputs[i];
+    PrintLine(Cat("output ", i, " ", Quoted(output.info.name), " ",
+                  ElementTypeName(output.array.type()), " ",
+                  ShapeText(output.array.extents()),
+                  output.rankings.empty() ? ": " + ValuesText(output) : ""));
+    PrintRankings(output.rankings);
+  }
+}
+
+}  // namespace
+
+void Run(const Flags& flags) {
+  const Model model = LoadModel(flags);
+  const Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  RequireInputs(job);
+  std::vector<std::string> labels;
+  if (!flags.labels.empty()) labels = ReadLabels(flags.labels);
+
+  std::vector<OutputReport> outputs;
+  for (Array& array : flags.stream ? RunStream(job) : RunOnce(job)) {
+    const TensorInfo& info = job.entry.outputs[outputs.size()];
+    const Summary summary = Summarize(array, info);
+    outputs.push_back({info, std::move(array), summary});
+  }
+  if (!labels.empty()) Classify(labels, flags.labels, outputs);
+  if (!flags.output_folder.empty()) Save(outputs, flags.output_folder);
+  flags.json ? PrintJson(outputs) : Print(outputs);
+}
+
+}  // namespace weebill::runner

@@ -1,0 +1,184 @@
+#include "runner/loading.h"
+
+#include <charconv>
+#include <chrono>
+#include <map>
+#include <sstream>
+
+#include "runner/data/files.h"
+#include "runner/data/npy.h"
+#include "runner/error.h"
+#include "runner/names.h"
+#include "runner/text.h"
+
+namespace weebill::runner {
+namespace {
+
+constexpr double kLongestTimeoutSeconds = 1e9;
+
+[[noreturn]] void WrongForm(const char* flag, const std::string& argument,
+                            const std::string& form) {
+  throw UsageError(Cat(flag, " ", Quoted(argument), ": expected ", form));
+}
+
+void AddShape(const std::string& argument, LoadOptions& options) {
+  constexpr char kForm[] =
+      "NAME=SHAPE, such as image=1x224x224x3, with ? for a dynamic dimension";
+  const std::vector<Assignment> readings = Readings(argument);
+  if (readings.empty() || argument.ends_with('x')) {
+    WrongForm("--shape", argument, kForm);
+  }
+  std::vector<int64_t> shape;
+  std::istringstream extents(readings[0].value);
+  for (std::string text; std::getline(extents, text, 'x');) {
+    int64_t& extent = shape.emplace_back(kDynamic);
+    if (text == "?") continue;
+    const char* end = text.data() + text.size();
+    const bool is_number = std::from_chars(text.data(), end, extent).ptr == end;
+    if (!is_number || extent < 0) WrongForm("--shape", argument, kForm);
+  }
+  options.shapes[readings[0].name] = shape;
+}
+
+void AddLayout(const std::string& argument, LoadOptions& options) {
+  const bool is_nchw = argument.ends_with("=nchw");
+  if (!is_nchw && !argument.ends_with("=nhwc")) {
+    WrongForm("--layout", argument, "NAME=nchw or NAME=nhwc");
+  }
+  options.layouts[Readings(argument)[0].name] =
+      is_nchw ? ImageLayout::kNchw : ImageLayout::kNhwc;
+}
+
+Assignment SplitConstant(const std::string& argument) {
+  const std::vector<Assignment> readings = Readings(argument);
+  if (readings.empty()) WrongForm("--constant", argument, "NAME=FILE");
+  for (const Assignment& reading : readings) {
+    if (FileExists(reading.value)) return reading;
+  }
+  return readings[0];
+}
+
+// The inputs of all entry points, before any is fixed. There are none if the
+// model loads only once its constants are known.
+std::vector<TensorInfo> FreeInputs(const std::string& path,
+                                   LoadOptions options) {
+  options.isa = Isa::kReference;  // It packs nothing.
+  options.float_inputs = false;
+  const Result<Model> model = Model::Load(path, options);
+  if (!model) return {};
+  std::vector<TensorInfo> inputs;
+  for (const EntryPoint& entry : model->entry_points()) {
+    inputs.insert(inputs.end(), entry.inputs.begin(), entry.inputs.end());
+  }
+  return inputs;
+}
+
+std::map<std::string, Array> ReadConstants(const Flags& flags,
+                                           const LoadOptions& options) {
+  std::map<std::string, Array> constants;
+  if (flags.constants.empty()) return constants;
+  const std::vector<TensorInfo> inputs = FreeInputs(flags.model, options);
+  for (const std::string& argument : flags.constants) {
+    const auto [name, path] = SplitConstant(argument);
+    Array array = ParseNpy(ReadFile(path), path);
+    if (const std::optional<size_t> index = FindTensor(inputs, name)) {
+      array = Narrowed(std::move(array), inputs[*index].type, path);
+    }
+    constants.insert_or_assign(name, std::move(array));
+  }
+  return constants;
+}
+
+Carry ParseCarry(const std::string& argument, const EntryPoint& entry) {
+  for (const auto& [output, input] : Readings(argument)) {
+    if (FindTensor(entry.outputs, output) && FindTensor(entry.inputs, input)) {
+      return {.output = output, .input = input};
+    }
+  }
+  WrongForm("--carry", argument,
+            Cat("OUT=IN; the outputs are ", NamesOf(entry.outputs),
+                ", and the inputs are ", NamesOf(entry.inputs)));
+}
+
+void CheckFlag(const Status& status, const char* flag) {
+  if (!status.ok()) throw UsageError(Cat(flag, ": ", status.message()));
+}
+
+BufferPolicy PolicyOf(const Flags& flags) {
+  Result<BufferPolicy> policy = BufferPolicy::Default();
+  CheckFlag(policy.status(), "environment");
+  if (flags.growth_factor) {
+    CheckFlag(policy->set_growth_factor(*flags.growth_factor),
+              "--growth-factor");
+  }
+  if (flags.shrink_threshold) {
+    CheckFlag(policy->set_shrink_threshold(*flags.shrink_threshold),
+              "--shrink-threshold");
+  }
+  if (flags.shrink_after) {
+    CheckFlag(policy->set_shrink_after(*flags.shrink_after), "--shrink-after");
+  }
+  return *policy;
+}
+
+std::chrono::nanoseconds TimeoutOf(double seconds) {
+  if (!(seconds >= 0 && seconds <= kLongestTimeoutSeconds)) {
+    WrongForm("--timeout", Cat(seconds),
+              Cat("seconds, from 0 (none) to ", kLongestTimeoutSeconds));
+  }
+  return std::chrono::ceil<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(seconds));
+}
+
+}  // namespace
+
+Model LoadModel(const Flags& flags) {
+  LoadOptions options = {.isa = flags.isa,
+                         .outputs = flags.outputs,
+                         .float_inputs = flags.float_inputs,
+                         .float_outputs = flags.float_outputs};
+  for (const std::string& shape : flags.shapes) AddShape(shape, options);
+  for (const std::string& layout : flags.layouts) AddLayout(layout, options);
+  const std::map<std::string, Array> constants = ReadConstants(flags, options);
+  for (const auto& [name, array] : constants) {
+    options.constants[name] = array.View();
+  }
+
+  Result<Model> model = Model::Load(flags.model, options);
+  // With the file in place, what was not found is a name in a flag.
+  if (model.status().code() == StatusCode::kNotFound &&
+      FileExists(flags.model)) {
+    throw UsageError(model.status().message());
+  }
+  Check(model.status());
+  if (flags.isa && *flags.isa != model->isa()) {
+    Note(Cat("this CPU lacks ", IsaName(*flags.isa), "; using ",
+             IsaName(model->isa())));
+  }
+  return *std::move(model);
+}
+
+const EntryPoint& FindEntryPoint(const Model& model, const std::string& name) {
+  for (const EntryPoint& entry : model.entry_points()) {
+    if (name.empty() || entry.name == name) return entry;
+  }
+  const auto quoted = [](const EntryPoint& each) { return Quoted(each.name); };
+  WrongForm("--entry", name, "one of " + Join(model.entry_points(), quoted));
+}
+
+ExecutorOptions ExecutorOptionsOf(const Flags& flags, const EntryPoint& entry) {
+  if (flags.realtime && flags.threads != 1) {
+    WrongForm("--threads", Cat(flags.threads), "1 with --realtime");
+  }
+  ExecutorOptions options = {.threads = flags.threads,
+                             .entry_point = entry.name,
+                             .buffer_policy = PolicyOf(flags),
+                             .timeout = TimeoutOf(flags.timeout_seconds),
+                             .realtime = flags.realtime};
+  for (const std::string& carry : flags.carries) {
+    options.carry.push_back(ParseCarry(carry, entry));
+  }
+  return options;
+}
+
+}  // namespace weebill::runner

@@ -1,0 +1,120 @@
+#include "runner/made_up_inputs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+
+#include "runner/error.h"
+#include "runner/text.h"
+
+namespace weebill::runner {
+namespace {
+
+// Sizes for the dynamic dimensions other than the batch, which is 1.
+struct Guess {
+  int64_t image_side;
+  int64_t length;
+};
+// Tried in order, until the model admits one.
+constexpr Guess kGuesses[] = {{224, 128}, {256, 1024}, {32, 16}, {1, 1}};
+
+// By a dimension's expression, so that dimensions that are one stay equal.
+using Sizes = std::map<std::string, int64_t>;
+
+int64_t GuessSize(const TensorInfo& info, size_t axis, const Guess& guess) {
+  const size_t rank = info.shape.size();
+  if (axis == 0 && rank > 1) return 1;
+  if (rank != 4) return guess.length;
+  const size_t channel_axis = info.layout == ImageLayout::kNchw ? 1 : 3;
+  return axis == channel_axis ? std::min<int64_t>(3, guess.image_side)
+                              : guess.image_side;
+}
+
+Sizes KnownSizes(const Job& job) {
+  Sizes sizes;
+  for (const Input& input : job.inputs) {
+    for (int axis = 0; input.shape && axis < input.shape->rank(); ++axis) {
+      sizes.emplace(input.info.shape[axis].expression, (*input.shape)[axis]);
+    }
+  }
+  return sizes;
+}
+
+Shape GuessShape(const TensorInfo& info, const Guess& guess, Sizes& sizes) {
+  std::vector<int64_t> extents;
+  for (const Dimension& dimension : info.shape) {
+    const int64_t guessed = GuessSize(info, extents.size(), guess);
+    extents.push_back(
+        dimension.is_dynamic()
+            ? sizes.emplace(dimension.expression, guessed).first->second
+            : dimension.size);
+  }
+  return extents;
+}
+
+// Wide integers are mostly ids, masks and counts. 0 and 1 suit the first two
+// whatever the model, and a lone integer is most likely a count.
+ValueRange ValidValues(const TensorInfo& info, const Shape& shape) {
+  if (IsFloat(info.type)) return {-1, 1};
+  if (ElementSize(info.type) == 1 || !info.quantization.scales.empty()) {
+    return RangeOf(info.type);
+  }
+  return {shape.element_count() == 1 ? 1.0 : 0.0, 1};
+}
+
+void FillAtRandom(const ValueRange& range, std::mt19937& random, Array& array) {
+  // The standard's distributions differ between libraries.
+  for (size_t i = 0; i < array.size(); ++i) {
+    const double share = std::ldexp(random(), -32);
+    const double offset = IsFloat(array.type())
+                              ? share * range.width()
+                              : std::floor(share * (range.width() + 1));
+    array.Set(i, range.lowest + offset);
+  }
+}
+
+}  // namespace
+
+void ChooseShapes(Job& job) {
+  std::vector<Input*> open;
+  for (Input& input : job.inputs) {
+    if (!input.shape) open.push_back(&input);
+  }
+  if (open.empty()) return;
+  const Sizes known = KnownSizes(job);
+  Executor trial =
+      ValueOf(job.model.NewExecutor({.entry_point = job.entry.name}));
+  Status first_refusal;
+  for (const Guess& guess : kGuesses) {
+    Sizes sizes = known;
+    for (Input* input : open) {
+      input->shape = GuessShape(input->info, guess, sizes);
+    }
+    const Status status = trial.Reserve(ShapesOf(job));
+    if (status.ok()) return;
+    if (first_refusal.ok()) first_refusal = status;
+  }
+  Check(first_refusal,
+        "found no sizes for the dynamic dimensions; give --shape or --input");
+}
+
+void MakeUpInputs(Job& job) {
+  ChooseShapes(job);
+  std::mt19937 random(1);
+  for (Input& input : job.inputs) {
+    if (input.array) continue;
+    const bool is_dynamic =
+        std::ranges::any_of(input.info.shape, &Dimension::is_dynamic);
+    if (input.is_carried && !is_dynamic) continue;
+    const ValueRange range = ValidValues(input.info, *input.shape);
+    input.array.emplace(input.info.type, input.shape->extents());
+    FillAtRandom(range, random, *input.array);
+    Note(Cat(
+        "input ", Quoted(input.info.name), " ", TypeText(input.info),
+        ": random values in ", range.lowest, "..", range.highest,
+        is_dynamic ? ", and chose the shape " + input.shape->ToString() : ""));
+  }
+}
+
+}  // namespace weebill::runner

@@ -1,0 +1,16 @@
+#ifndef WEEBILL_RUNNER_MADE_UP_INPUTS_H_
+#define WEEBILL_RUNNER_MADE_UP_INPUTS_H_
+
+#include "runner/inputs.h"
+
+namespace weebill::runner {
+
+// Gives each input that has no shape yet one that the model admits.
+void ChooseShapes(Job& job);
+
+// Fills the inputs that have no file with seeded random values, and says so.
+void MakeUpInputs(Job& job);
+
+}  // namespace weebill::runner
+
+#endif  // WEEBILL_RUNNER_MADE_UP_INPUTS_H_
