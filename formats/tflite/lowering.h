@@ -183,6 +183,8 @@ struct Lowering {
 std::span<const Lowering> ProductLowerings();
 std::span<const Lowering> ElementwiseLowerings();
 std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> SlicingLowerings();
+std::span<const Lowering> SpaceLowerings();
 std::span<const Lowering> RecurrentLowerings();
 std::span<const Lowering> ShapeLowerings();
 std::span<const Lowering> ControlLowerings();

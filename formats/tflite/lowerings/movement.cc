@@ -1,7 +1,179 @@
+// Operators that join, pad, reorder or repeat whole tensors.
+
+#include <algorithm>
+
 #include "formats/tflite/lowering.h"
+#include "formats/tflite/lowerings/arguments.h"
+#include "ops/movement/broadcast.h"
+#include "ops/movement/concat.h"
+#include "ops/movement/pad.h"
+#include "ops/movement/reshape.h"
+#include "ops/movement/transpose.h"
 
 namespace weebill::formats::tflite {
+namespace {
 
-std::span<const Lowering> MovementLowerings() { return {}; }
+absl::StatusOr<ValueIds> ConvertedInputs(const LowerContext& op) {
+  ValueIds inputs(op.input_count());
+  for (int i = 0; i < op.input_count(); ++i) {
+    WEEBILL_ASSIGN_OR_RETURN(inputs[i], ConvertedInput(op, i));
+  }
+  return inputs;
+}
+
+absl::Status LowerConcatenation(LowerContext& op) {
+  const auto& options = op.options<fb::ConcatenationOptions>();
+  // Converters emit joins of scalars along axis 0, which make a vector.
+  const bool scalars = op.rank(0) == 0 && options.axis() == 0;
+  WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, ConvertedInputs(op));
+  for (int i = 0; scalars && i < op.input_count(); ++i) {
+    WEEBILL_ASSIGN_OR_RETURN(inputs[i],
+                             ops::AddReshape(op.builder(), inputs[i], {1}));
+  }
+  return op.SetActivatedOutput(
+      ops::AddConcat(op.builder(), std::move(inputs), options.axis()),
+      options.fused_activation_function());
+}
+
+absl::Status LowerPack(LowerContext& op) {
+  const auto& options = op.options<fb::PackOptions>();
+  if (options.values_count() != op.input_count()) {
+    return Invalid("values_count is ", options.values_count(),
+                   ", but there are ", op.input_count(), " inputs");
+  }
+  WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                           graph::ResolveAxis(options.axis(), op.rank(0) + 1));
+  WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, ConvertedInputs(op));
+  for (int i = 0; i < op.input_count(); ++i) {
+    WEEBILL_RETURN_IF_ERROR(op.ExpectRank(i, op.rank(0)));
+    Shape shape = op.shape(i);
+    shape.insert(shape.begin() + axis, 1);
+    WEEBILL_ASSIGN_OR_RETURN(inputs[i],
+                             ops::AddReshape(op.builder(), inputs[i], shape));
+  }
+  return op.SetOutput(ops::AddConcat(op.builder(), std::move(inputs), axis));
+}
+
+absl::Status LowerPadding(LowerContext& op, schema::PadMode mode) {
+  WEEBILL_ASSIGN_OR_RETURN(Dims counts,
+                           PairsArgument(op, 1, op.rank(0), "the padding"));
+  ValueIds inputs(op.has_input(2) ? 2 : 1);
+  WEEBILL_ASSIGN_OR_RETURN(inputs[0], RelabelledInput(op, 0));
+  if (op.has_input(2)) {
+    WEEBILL_ASSIGN_OR_RETURN(inputs[1], ConvertedInput(op, 2));
+  }
+  ops::Pad pad;
+  pad.attrs.mode = mode;
+  return op.SetOutput(
+      op.builder().Add(pad, std::move(inputs), {.dims = std::move(counts)}));
+}
+
+absl::Status LowerPad(LowerContext& op) {
+  return LowerPadding(op, schema::PadMode::kConstant);
+}
+
+absl::Status LowerMirrorPad(LowerContext& op) {
+  const fb::MirrorPadMode mode = op.options<fb::MirrorPadOptions>().mode();
+  switch (mode) {
+    case fb::MirrorPadMode::REFLECT:
+      return LowerPadding(op, schema::PadMode::kReflect);
+    case fb::MirrorPadMode::SYMMETRIC:
+      return LowerPadding(op, schema::PadMode::kSymmetric);
+  }
+  return Invalid("the mode is ", static_cast<int>(mode),
+                 ", but must be 0 (reflect) or 1 (symmetric)");
+}
+
+absl::Status LowerTranspose(LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const std::vector<int64_t> axes,
+      op.builder().StaticValuesOf(op.input(1), "the permutation"));
+  std::vector<int> permutation(axes.size());
+  for (size_t i = 0; i < axes.size(); ++i) {
+    WEEBILL_ASSIGN_OR_RETURN(permutation[i],
+                             graph::ResolveAxis(axes[i], op.rank(0)));
+  }
+  return op.SetOutput(
+      ops::AddTranspose(op.builder(), op.input(0), std::move(permutation)));
+}
+
+// Repeats the axes from `first` on: each gets a new axis before it, which is
+// broadcast and then merged with it.
+absl::StatusOr<ValueId> AddRepeats(ops::GraphBuilder& builder, ValueId value,
+                                   size_t first,
+                                   std::span<const Dim> multiples) {
+  if (std::ranges::count(multiples, 1) == multiples.size()) return value;
+  Shape result = builder.shape(value);
+  const std::span<const Dim> extents = result;
+  Shape narrow = {graph::ElementCount(extents.first(first))};
+  Shape wide = narrow;
+  for (size_t i = 0; i < multiples.size(); ++i) {
+    narrow.insert(narrow.end(), {1, extents[first + i]});
+    wide.insert(wide.end(), {multiples[i], extents[first + i]});
+    result[first + i] *= multiples[i];
+  }
+  narrow.push_back(
+      graph::ElementCount(extents.subspan(first + multiples.size())));
+  wide.push_back(narrow.back());
+  WEEBILL_ASSIGN_OR_RETURN(value, ops::AddReshape(builder, value, narrow));
+  WEEBILL_ASSIGN_OR_RETURN(value, ops::AddBroadcast(builder, value, wide));
+  return ops::AddReshape(builder, value, result);
+}
+
+absl::Status LowerTile(LowerContext& op) {
+  // As many as fit the highest rank, once they are doubled.
+  constexpr size_t kAxesAtOnce = (graph::kMaxRank - 2) / 2;
+  WEEBILL_ASSIGN_OR_RETURN(const Dims multiples,
+                           CountedDims(op, 1, op.rank(0), "the multiples",
+                                       /*may_be_negative=*/false));
+  ValueId value = op.input(0);
+  for (size_t end = multiples.size(); end > 0;) {
+    const size_t count = std::min(end, kAxesAtOnce);
+    end -= count;
+    WEEBILL_ASSIGN_OR_RETURN(
+        value, AddRepeats(op.builder(), value, end,
+                          std::span(multiples).subspan(end, count)));
+  }
+  return op.SetOutput(value);
+}
+
+absl::Status LowerBroadcastTo(LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(Shape shape, ShapeArgument(op, 1));
+  return op.SetOutput(
+      ops::AddBroadcast(op.builder(), op.input(0), std::move(shape)));
+}
+
+absl::Status LowerFill(LowerContext& op) {
+  WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 0));
+  WEEBILL_ASSIGN_OR_RETURN(Shape shape, ShapeArgument(op, 0));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId value, ConvertedInput(op, 1));
+  return op.SetOutput(ops::AddBroadcast(op.builder(), value, std::move(shape)));
+}
+
+absl::Status LowerZerosLike(LowerContext& op) {
+  return op.SetOutput(
+      ops::AddZeros(op.builder(), {op.output_encoding(), op.shape(0)}));
+}
+
+constexpr Lowering kRows[] = {
+    {Builtin::CONCATENATION, LowerConcatenation, {1, kAnyCount}, "all"},
+    {Builtin::PACK, LowerPack, {1, kAnyCount}, "all"},
+    {Builtin::PAD, LowerPad, {2, 1}, "all"},
+    {Builtin::PADV2, LowerPad, {2, 1}, "all"},
+    {Builtin::MIRROR_PAD, LowerMirrorPad, {2}, "all"},
+    {Builtin::TRANSPOSE,
+     LowerTranspose,
+     {2},
+     "all",
+     "The permutation must be known at load."},
+    {Builtin::TILE, LowerTile, {2}, "all"},
+    {Builtin::BROADCAST_TO, LowerBroadcastTo, {2}, "all"},
+    {Builtin::FILL, LowerFill, {2}, "all"},
+    {Builtin::ZEROS_LIKE, LowerZerosLike, {1}, "all"},
+};
+
+}  // namespace
+
+std::span<const Lowering> MovementLowerings() { return kRows; }
 
 }  // namespace weebill::formats::tflite

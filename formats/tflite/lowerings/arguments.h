@@ -1,0 +1,34 @@
+#ifndef WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
+#define WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
+
+// Readers of the inputs that carry an operator's sizes, axes and fill values.
+
+#include "formats/tflite/lowering.h"
+
+namespace weebill::formats::tflite {
+
+// The elements of input `i`, which must number `count`. `what` names them.
+absl::StatusOr<Dims> CountedDims(const LowerContext& op, int i, size_t count,
+                                 std::string_view what,
+                                 bool may_be_negative = true);
+
+// Input `i` as a list of extents.
+absl::StatusOr<Shape> ShapeArgument(const LowerContext& op, int i);
+
+// Input `i` as one axis, known at load, in 0..rank-1.
+absl::StatusOr<int> AxisArgument(const LowerContext& op, int i, int rank);
+
+// Input `i` as a pair of counts for each of `axes` axes: all those that go
+// before, and then all those that go after.
+absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
+                                   std::string_view what);
+
+// The real numbers of input `i`, with the output's scale and zero point.
+absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i);
+
+// The stored numbers of input `i`, with the output's scale and zero point.
+absl::StatusOr<ValueId> RelabelledInput(const LowerContext& op, int i);
+
+}  // namespace weebill::formats::tflite
+
+#endif  // WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
