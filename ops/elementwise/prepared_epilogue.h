@@ -11,6 +11,8 @@
 
 namespace weebill::ops {
 
+class UnaryMap;
+
 // The leading stages that a producer's microkernel can apply by itself.
 enum class MicrokernelStages { kNone, kClamp, kResidualThenClamp };
 
@@ -32,6 +34,10 @@ class PreparedEpilogue {
   static absl::StatusOr<PreparedEpilogue> Make(const Epilogue& epilogue,
                                                const PrepareContext& in,
                                                MicrokernelStages able);
+  // The same after a unary function. If that is a table, it takes in the
+  // leading stages that are tables too.
+  static PreparedEpilogue After(UnaryMap& producer, const Epilogue& epilogue,
+                                const PrepareContext& in);
 
   // The input that the microkernel adds before it clamps, or -1.
   int residual_input() const { return residual_input_; }
@@ -45,6 +51,12 @@ class PreparedEpilogue {
   void Apply(const RunContext& in, const OutputTile& tile) const {
     if (has_tile_functions()) ApplyFunctions(in, tile);
   }
+  // The same, on the output's elements from `begin` up to `end`.
+  void ApplyToRange(const RunContext& in, int64_t begin, int64_t end) const;
+
+  // Whether it has an operand of the output's shape. That may be one of the
+  // producer's own inputs, which must then not be written over.
+  bool reads_whole_tensors() const;
 
  private:
   struct Functions;

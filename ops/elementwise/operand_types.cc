@@ -1,0 +1,36 @@
+#include "ops/elementwise/operand_types.h"
+
+#include "ops/reference/elementwise/elements.h"
+
+namespace weebill::ops {
+
+std::string Describe(const Encoding& encoding) {
+  const char* name = graph::ElementName(encoding.element);
+  if (!encoding.quantized()) return name;
+  if (!encoding.quantization->per_tensor()) {
+    return absl::StrCat(name, " with ", encoding.quantization->scales.size(),
+                        " scales");
+  }
+  return absl::StrCat(name, " with scale ", encoding.scale(),
+                      " and zero point ", encoding.zero_point());
+}
+
+absl::Status ExpectStorable(const Encoding& result) {
+  if (result.element != ElementType::kInt4) return absl::OkStatus();
+  return Unsupported(
+      "only constants may be int4; computed tensors need 8 bits or more");
+}
+
+absl::Status ExpectReal(const Encoding& encoding, std::string_view what) {
+  if (reference::IsReal(encoding)) return ExpectStorable(encoding);
+  return Invalid(what, " is ", Describe(encoding),
+                 ", but must be float, or quantized with one scale");
+}
+
+absl::Status ExpectSameEncoding(const Encoding& input, const Encoding& result) {
+  if (SameEncoding(input, result)) return ExpectStorable(result);
+  return Invalid("the result is ", Describe(result), ", but must be ",
+                 Describe(input), " like the input");
+}
+
+}  // namespace weebill::ops
