@@ -105,6 +105,9 @@ class LowerContext {
   int output_count() const { return static_cast<int>(outputs_.size()); }
   // As the file declares it.
   const Encoding& output_encoding(int i = 0) const { return encodings_[i]; }
+  // The file's own, with 1 for a dynamic extent. It may be stale or missing, so
+  // it is only for what nothing else gives.
+  absl::StatusOr<Shape> StoredOutputShape(int i) const;
 
   // Every output must be set. Its element type must be the declared one. If
   // only its scale or zero point differs, the stored numbers take on the

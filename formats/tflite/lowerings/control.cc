@@ -1,7 +1,181 @@
+// Operators that call subgraphs, and resource variables.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
+#include "formats/tflite/subgraph_reader.h"
+#include "ops/control/control_flow.h"
+#include "ops/control/variable.h"
 
 namespace weebill::formats::tflite {
+namespace {
 
-std::span<const Lowering> ControlLowerings() { return {}; }
+ops::SubgraphReader Callee(const LowerContext& op, int subgraph) {
+  return
+      [&op, subgraph](ops::GraphBuilder& builder, const ValueIds& arguments) {
+        return op.reader().Call(subgraph, builder, arguments);
+      };
+}
+
+absl::Status LowerIf(LowerContext& op) {
+  const auto& options = op.options<fb::IfOptions>();
+  const ValueIds arguments(op.inputs().begin() + 1, op.inputs().end());
+  return op.SetOutputs(ops::AddIf(op.builder(), op.input(0), arguments,
+                                  Callee(op, options.then_subgraph_index()),
+                                  Callee(op, options.else_subgraph_index())));
+}
+
+absl::Status LowerWhile(LowerContext& op) {
+  const auto& options = op.options<fb::WhileOptions>();
+  WEEBILL_ASSIGN_OR_RETURN(
+      const fb::SubGraph* body,
+      op.reader().model().file.Subgraph(options.body_subgraph_index()));
+  if (SizeOf(body->inputs()) != op.input_count() ||
+      SizeOf(body->outputs()) != op.input_count()) {
+    return Invalid("its body has ", SizeOf(body->inputs()), " inputs and ",
+                   SizeOf(body->outputs()), " outputs, but must have ",
+                   op.input_count(), " of each");
+  }
+  std::vector<bool> invariant(op.input_count());
+  for (int i = 0; i < op.input_count(); ++i) {
+    invariant[i] = body->inputs()->Get(i) == body->outputs()->Get(i);
+  }
+  return op.SetOutputs(
+      ops::AddWhile(op.builder(), op.inputs(), invariant,
+                    Callee(op, options.cond_subgraph_index()),
+                    Callee(op, options.body_subgraph_index())));
+}
+
+absl::Status LowerComposite(LowerContext& op) {
+  const auto& options = op.options<fb::StableHLOCompositeOptions>();
+  return op.SetOutputs(op.reader().Call(options.decomposition_subgraph_index(),
+                                        op.builder(), op.inputs()));
+}
+
+absl::Status LowerCallOnce(LowerContext& op) {
+  ModelState& model = op.reader().model();
+  const int subgraph = op.options<fb::CallOnceOptions>().init_subgraph_index();
+  if (model.initializers.contains(subgraph)) return absl::OkStatus();
+  ops::GraphBuilder builder(model.module);
+  WEEBILL_RETURN_IF_ERROR(op.reader().Call(subgraph, builder, {}).status());
+  model.initializers.insert(subgraph);
+  model.module.module().initializers.push_back(std::move(builder).Finish({}));
+  return absl::OkStatus();
+}
+
+// A handle is a constant, and so is known inside the subgraphs that it enters.
+absl::Status LowerVarHandle(LowerContext& op) {
+  ModelState& model = op.reader().model();
+  const auto& options = op.options<fb::VarHandleOptions>();
+  const std::string container(TextOf(options.container()));
+  const std::string name(TextOf(options.shared_name()));
+  WEEBILL_RETURN_IF_ERROR(model.file.Charge(container.size() + name.size()));
+  const int next = static_cast<int>(model.handles.size());
+  const auto [found, added] = model.handles.insert({{container, name}, next});
+  if (added) model.resources[next].name = name;
+  return op.SetOutput(
+      op.builder().AddDims(ElementType::kInt32, {}, {found->second}));
+}
+
+absl::StatusOr<Resource*> ResourceOf(const LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const std::vector<int64_t> handle,
+      op.builder().StaticValuesOf(op.input(0), "the variable's handle"));
+  if (handle.size() != 1) {
+    return Invalid("the handle has ", handle.size(),
+                   " elements, but must have one");
+  }
+  // Old files number their variables themselves, without VAR_HANDLE.
+  Resource& resource = op.reader().model().resources[handle[0]];
+  if (resource.name.empty())
+    resource.name = absl::StrCat("variable_", handle[0]);
+  return &resource;
+}
+
+// The variable's type, which is `first` if this is its first use.
+absl::StatusOr<TensorType> TypeOf(Resource& resource, const TensorType& first,
+                                  ops::ModuleBuilder& module) {
+  if (!resource.variable) {
+    WEEBILL_RETURN_IF_ERROR(graph::Validate(first));
+    if (!graph::IsStatic(first.shape)) {
+      return Unsupported("variable '", resource.name, "' would be ",
+                         ToString(first), ", but must have a static shape");
+    }
+    resource.variable = module.AddVariable(resource.name, first);
+  }
+  return module.module().variables[*resource.variable].type;
+}
+
+absl::Status LowerReadVariable(LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(Resource* const resource, ResourceOf(op));
+  WEEBILL_ASSIGN_OR_RETURN(const Shape shape, op.StoredOutputShape(0));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const TensorType type,
+      TypeOf(*resource, {op.output_encoding(), shape}, op.builder().module()));
+  return op.SetOutput(
+      op.builder().Add(ops::ReadVariable{*resource->variable, type}, {}));
+}
+
+absl::Status LowerAssignVariable(LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(Resource* const resource, ResourceOf(op));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const TensorType type,
+      TypeOf(*resource, op.type(1), op.builder().module()));
+  // A variable holds bytes, to which each use gives its own scale.
+  const absl::StatusOr<ValueId> value =
+      Conform(op.builder(), op.input(1), type);
+  if (!value.ok()) {
+    return graph::WithContext(value.status(),
+                              absl::StrCat("variable '", resource->name, "'"));
+  }
+  return op.builder()
+      .AddMany(ops::AssignVariable{*resource->variable, type}, {*value})
+      .status();
+}
+
+constexpr Lowering kRows[] = {
+    {Builtin::ASSIGN_VARIABLE,
+     LowerAssignVariable,
+     {2, 0, 0},
+     "all",
+     "A variable keeps the static shape of its first use."},
+    {Builtin::CALL_ONCE,
+     LowerCallOnce,
+     {0, 0, 0},
+     "all",
+     "Runs when an executor is made, and when its state is reset."},
+    {Builtin::IF,
+     LowerIf,
+     {1, kAnyCount, kAnyCount},
+     "all",
+     "The branches' results must have the same ranks."},
+    {Builtin::READ_VARIABLE,
+     LowerReadVariable,
+     {1},
+     "all",
+     "Gives zeros before the first assignment."},
+    {Builtin::STABLEHLO_COMPOSITE,
+     LowerComposite,
+     {0, kAnyCount, kAnyCount},
+     "all",
+     "Runs as its decomposition."},
+    {Builtin::VAR_HANDLE,
+     LowerVarHandle,
+     {0},
+     "all",
+     "A handle may enter subgraphs, but not depend on data."},
+    {Builtin::WHILE,
+     LowerWhile,
+     {0, kAnyCount, kAnyCount},
+     "all",
+     "Shapes may change from turn to turn, but ranks may not."},
+};
+
+}  // namespace
+
+std::span<const Lowering> ControlLowerings() { return kRows; }
 
 }  // namespace weebill::formats::tflite

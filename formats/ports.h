@@ -1,0 +1,46 @@
+#ifndef WEEBILL_FORMATS_PORTS_H_
+#define WEEBILL_FORMATS_PORTS_H_
+
+// Applies `ReadOptions` to an entry point's inputs and outputs, in any format.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "formats/read_options.h"
+#include "graph/module.h"
+#include "ops/graph_builder.h"
+
+namespace weebill::formats {
+
+inline constexpr int64_t kDynamicExtent = -1;
+
+// An input as the file declares it.
+struct DeclaredInput {
+  graph::Port port;
+  graph::Encoding encoding;
+  std::vector<int64_t> shape;  // May hold `kDynamicExtent`.
+  bool has_rank = true;        // If not, a caller may give it any.
+};
+
+// Adds an input, with the shape that the options give it, and appends its port
+// to `ports`. If they fix its value, adds that constant, and no port.
+absl::StatusOr<graph::ValueId> AddEntryInput(ops::GraphBuilder& builder,
+                                             const DeclaredInput& input,
+                                             const ReadOptions& options,
+                                             std::vector<graph::Port>& ports);
+
+// Indices into `tensors` of the outputs that the options choose, in their
+// order. Where several have a name, the first is meant.
+std::vector<int> ChosenOutputs(const ReadOptions& options,
+                               std::span<const graph::Port> tensors);
+
+// Checks that each name in the options is one of these, which are those of all
+// entry points together.
+absl::Status CheckOptionNames(const ReadOptions& options,
+                              std::span<const graph::Port> inputs,
+                              std::span<const graph::Port> tensors);
+
+}  // namespace weebill::formats
+
+#endif  // WEEBILL_FORMATS_PORTS_H_

@@ -1,0 +1,65 @@
+#ifndef WEEBILL_FORMATS_TFLITE_FILE_H_
+#define WEEBILL_FORMATS_TFLITE_FILE_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/tflite/lowering.h"
+#include "schema/tflite/model_generated.h"
+
+namespace weebill::formats::tflite {
+
+// Any vector or string of a flatbuffer may be missing.
+template <typename T>
+int SizeOf(const flatbuffers::Vector<T>* vector) {
+  return vector == nullptr ? 0 : static_cast<int>(vector->size());
+}
+inline std::string_view TextOf(const flatbuffers::String* text) {
+  return text == nullptr ? "" : std::string_view(text->c_str(), text->size());
+}
+
+// Bytes in which a flatbuffer can be read: these, or an aligned copy.
+graph::Constant AlignFlatbuffer(const graph::Constant& bytes);
+
+// A verified flatbuffer, whose indices are checked as they are followed.
+class File {
+ public:
+  static absl::StatusOr<File> Open(const graph::Constant& bytes);
+
+  const fb::Model& model() const { return *fb::GetModel(tables_.data.get()); }
+
+  absl::StatusOr<const fb::SubGraph*> Subgraph(int64_t index) const;
+  // These share the file's bytes. They may be empty, and of any alignment.
+  absl::StatusOr<graph::Constant> Buffer(uint32_t index) const;
+  absl::StatusOr<graph::Constant> CustomOptions(const fb::Operator& op) const;
+  absl::StatusOr<OperatorId> IdOf(const fb::Operator& op) const;
+
+  // Tables may share their parts, and subgraphs may call each other many times,
+  // so a small file can describe an enormous model. Reading is charged for, in
+  // about the bytes visited, and stops at a multiple of the file's size.
+  absl::Status Charge(size_t bytes);
+
+ private:
+  explicit File(const graph::Constant& bytes);
+
+  absl::StatusOr<graph::Constant> Data(
+      const flatbuffers::Vector<uint8_t>* inside, uint64_t offset,
+      uint64_t size) const;
+
+  graph::Constant bytes_;
+  graph::Constant tables_;
+  uint64_t budget_;
+};
+
+absl::StatusOr<const fb::Tensor*> TensorAt(const fb::SubGraph& subgraph,
+                                           int64_t index);
+
+// Such as "CONV_2D", or a custom operator's own name.
+std::string OperatorName(const OperatorId& id);
+
+}  // namespace weebill::formats::tflite
+
+#endif  // WEEBILL_FORMATS_TFLITE_FILE_H_

@@ -1,0 +1,28 @@
+#include "formats/tflite/operator_table.h"
+
+namespace weebill::formats::tflite {
+
+std::span<const Family> Families() {
+  static const Family kFamilies[] = {
+      {"Convolutions and matrix products", ProductLowerings()},
+      {"Elementwise functions, pooling and reductions", ElementwiseLowerings()},
+      {"Moving and indexing", MovementLowerings()},
+      {"Shapes", ShapeLowerings()},
+      {"Recurrent layers", RecurrentLowerings()},
+      {"Control flow and variables", ControlLowerings()},
+  };
+  return kFamilies;
+}
+
+const Lowering* FindLowering(const OperatorId& id) {
+  for (const Family& family : Families()) {
+    for (const Lowering& row : family.lowerings) {
+      if (row.id.builtin == id.builtin && row.id.custom == id.custom) {
+        return &row;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace weebill::formats::tflite

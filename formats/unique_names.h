@@ -1,0 +1,29 @@
+#ifndef WEEBILL_FORMATS_UNIQUE_NAMES_H_
+#define WEEBILL_FORMATS_UNIQUE_NAMES_H_
+
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+
+namespace weebill::formats {
+
+// Files may repeat a name or leave it out, but the values of a graph may not.
+class UniqueNames {
+ public:
+  // `name` the first time, and then "name#1", "name#2" and so on.
+  std::string Claim(const std::string& name) {
+    std::string unique = name;
+    while (!repeats_.emplace(unique, 0).second) {
+      unique = absl::StrCat(name, "#", ++repeats_[name]);
+    }
+    return unique;
+  }
+
+ private:
+  absl::flat_hash_map<std::string, int> repeats_;
+};
+
+}  // namespace weebill::formats
+
+#endif  // WEEBILL_FORMATS_UNIQUE_NAMES_H_
