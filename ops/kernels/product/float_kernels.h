@@ -1,0 +1,112 @@
+#ifndef WEEBILL_OPS_KERNELS_PRODUCT_FLOAT_KERNELS_H_
+#define WEEBILL_OPS_KERNELS_PRODUCT_FLOAT_KERNELS_H_
+
+// The microkernels of float products. Each output is summed in one fixed order,
+// however the work is cut into calls. Strides and offsets count floats.
+
+#include <cstdint>
+#include <span>
+
+#include "ops/kernels/isa.h"
+
+namespace weebill::ops {
+
+// output = clamp(input x weights + bias + residual). NaN stays NaN.
+struct FloatGemm {
+  int64_t rows;
+  int64_t channels;
+
+  // A row of the input is `runs` runs of `run_length` floats. With a table, run
+  // `j` of row `i` starts `run_offset` after `run_table[j * rows + i]`. Without
+  // one, there is a single run, and the input is a plain matrix.
+  int64_t runs;
+  int64_t run_length;
+  const void* const* run_table;
+  int64_t run_offset;
+  const float* input;
+  int64_t input_stride;
+
+  // Panels for `multiply`, and a row for each channel for `dot`.
+  const float* weights;
+  int64_t weights_stride;  // From one panel or row to the next.
+
+  const float* bias;      // May be null.
+  const float* residual;  // May be null, or the output itself.
+  int64_t residual_stride;
+  float* output;
+  int64_t output_stride;
+  float min;
+  float max;
+};
+
+struct FloatGemmKernel {
+  const char* name;
+  Isa isa;
+  // The main tile. Calls are quickest on multiples of it.
+  int rows;
+  int channels;
+  // It passes over the rows several times, so they should fit in the cache.
+  void (*multiply)(const FloatGemm& gemm);
+  // Fills its vectors along the depth: for so few channels that a panel would
+  // be mostly zeros.
+  void (*dot)(const FloatGemm& gemm);
+};
+
+std::span<const FloatGemmKernel> FloatGemmKernels();
+
+// Some lines of a depthwise convolution's output.
+struct FloatDepthwise {
+  int64_t lines;
+  // For each of those, the input line under each row of the filter, or null.
+  const void* const* input_lines;
+  int64_t filter_height;
+
+  // Along a line. The kernel supplies the padding.
+  int64_t input_width;
+  int64_t output_width;
+  int64_t filter_width;
+  int64_t stride;
+  int64_t dilation;
+  int64_t pad;
+
+  // Pixels have `channels` channels, of which this range is computed.
+  int64_t channels;
+  int64_t first_channel;
+  int64_t end_channel;
+
+  const float* weights;  // [filter height, filter width, channels]
+  const float* bias;     // May be null.
+  float* output;
+  int64_t output_stride;  // From line to line.
+  float min;
+  float max;
+};
+
+struct FloatDepthwiseKernel {
+  const char* name;
+  Isa isa;
+  // The channels in one vector, which are the fewest that a call may compute: a
+  // last vector overlaps the one before it, so no load needs a mask.
+  int channels;
+  void (*convolve)(const FloatDepthwise& depthwise);
+};
+
+std::span<const FloatDepthwiseKernel> FloatDepthwiseKernels();
+
+// The best row that can compute so few channels.
+const FloatDepthwiseKernel& ChooseFloatDepthwise(Isa isa, int64_t channels);
+
+// The rows of the tables. Each exists only on its own architecture.
+extern const FloatGemmKernel kFloatGemmAvx512;
+extern const FloatGemmKernel kFloatGemmAvx2;
+extern const FloatGemmKernel kFloatGemmNeon;
+extern const FloatGemmKernel kFloatGemmPortable;
+extern const FloatDepthwiseKernel kFloatDepthwiseAvx512;
+extern const FloatDepthwiseKernel kFloatDepthwiseAvx2;
+extern const FloatDepthwiseKernel kFloatDepthwiseNeon;
+extern const FloatDepthwiseKernel kFloatDepthwisePortable;
+extern const FloatDepthwiseKernel kFloatDepthwiseScalar;
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_KERNELS_PRODUCT_FLOAT_KERNELS_H_

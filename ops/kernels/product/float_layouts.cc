@@ -1,0 +1,95 @@
+#include "ops/kernels/product/float_layouts.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weebill::ops {
+namespace {
+
+// The baseline of every architecture has vectors of this size.
+using Quad [[gnu::vector_size(16)]] = float;
+
+Quad LoadQuad(const float* source) {
+  Quad quad;
+  std::memcpy(&quad, source, sizeof quad);
+  return quad;
+}
+
+void StoreQuad(Quad quad, float* target) {
+  std::memcpy(target, &quad, sizeof quad);
+}
+
+void Transpose4x4(const float* source, int64_t source_stride, float* target,
+                  int64_t target_stride) {
+  const Quad a = LoadQuad(source);
+  const Quad b = LoadQuad(source + source_stride);
+  const Quad c = LoadQuad(source + 2 * source_stride);
+  const Quad d = LoadQuad(source + 3 * source_stride);
+  const Quad ab_low = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+  const Quad ab_high = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+  const Quad cd_low = __builtin_shufflevector(c, d, 0, 4, 1, 5);
+  const Quad cd_high = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+  StoreQuad(__builtin_shufflevector(ab_low, cd_low, 0, 1, 4, 5), target);
+  StoreQuad(__builtin_shufflevector(ab_low, cd_low, 2, 3, 6, 7),
+            target + target_stride);
+  StoreQuad(__builtin_shufflevector(ab_high, cd_high, 0, 1, 4, 5),
+            target + 2 * target_stride);
+  StoreQuad(__builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7),
+            target + 3 * target_stride);
+}
+
+}  // namespace
+
+void CopyFloatMatrix(const FloatMatrixView& source, float* target,
+                     int64_t target_stride) {
+  const auto [data, rows, columns, row_stride, column_stride] = source;
+  const int64_t quad_rows = row_stride == 1 ? rows / 4 * 4 : 0;
+  const int64_t quad_columns = columns / 4 * 4;
+  for (int64_t row = 0; row < quad_rows; row += 4) {
+    for (int64_t column = 0; column < quad_columns; column += 4) {
+      Transpose4x4(data + row + column * column_stride, column_stride,
+                   target + row * target_stride + column, target_stride);
+    }
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    int64_t column = row < quad_rows ? quad_columns : 0;
+    for (; column_stride == 1 && column < quad_columns; column += 4) {
+      StoreQuad(LoadQuad(data + row * row_stride + column),
+                target + row * target_stride + column);
+    }
+    for (; column < columns; ++column) {
+      target[row * target_stride + column] =
+          data[row * row_stride + column * column_stride];
+    }
+  }
+}
+
+int64_t FloatPanelCount(int64_t channels) {
+  return (channels + kFloatPanelWidth - 1) / kFloatPanelWidth;
+}
+
+void PackFloatPanels(const FloatMatrixView& weights, float* panels,
+                     int64_t panel_stride) {
+  if (weights.columns == 0) return;
+  for (int64_t first = 0; first < weights.rows; first += kFloatPanelWidth) {
+    float* panel = panels + first / kFloatPanelWidth * panel_stride;
+    FloatMatrixView part = weights;
+    part.data += first * weights.row_stride;
+    part.rows = std::min<int64_t>(weights.rows - first, kFloatPanelWidth);
+    if (part.rows < kFloatPanelWidth) {
+      std::fill_n(panel, weights.columns * kFloatPanelWidth, 0.0f);
+    }
+    CopyFloatMatrix(part.Transposed(), panel, kFloatPanelWidth);
+  }
+}
+
+void UnpackFloatPanels(const float* panels, int64_t channels, int64_t depth,
+                       float* weights) {
+  for (int64_t first = 0; first < channels; first += kFloatPanelWidth) {
+    const int64_t width = std::min<int64_t>(channels - first, kFloatPanelWidth);
+    CopyFloatMatrix({panels + first * depth, width, depth, 1, kFloatPanelWidth},
+                    weights + first * depth, depth);
+  }
+}
+
+}  // namespace weebill::ops
