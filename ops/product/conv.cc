@@ -1,6 +1,7 @@
 #include "ops/product/conv.h"
 
 #include "ops/product/bind_shapes.h"
+#include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
 #include "ops/window.h"
 
@@ -22,6 +23,9 @@ absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
 
 KernelOr Conv::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  if (!in.wants_reference() && HasWeights(in)) {
+    return PrepareFloatConv(*this, in);
+  }
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
     reference::FloatConv(BindShape(attrs, run), /*transposed=*/false,
                          FloatOperandsOf(run));

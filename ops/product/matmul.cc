@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ops/product/bind_shapes.h"
+#include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
 
 namespace weebill::ops {
@@ -31,6 +32,7 @@ absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
 
 KernelOr MatMul::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  if (!in.wants_reference()) return PrepareFloatMatMul(*this, in);
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
     reference::FloatMatMul(BindShape(attrs, run), FloatOperandsOf(run));
   });

@@ -18,6 +18,10 @@ inline bool IsFloatProduct(const NodeView& in) {
   return in.type(kProductInput).element == ElementType::kFloat32;
 }
 
+inline bool HasWeights(const NodeView& in) {
+  return graph::ElementCount(in.shape(kProductWeights)) != 0;
+}
+
 // Checks the operands' types and the bias's shape, and gives the type of a
 // result of this shape. Output channels lie along `channel_axis` of the
 // weights.

@@ -1,6 +1,7 @@
 #include "ops/product/transpose_conv.h"
 
 #include "ops/product/bind_shapes.h"
+#include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
 #include "ops/window.h"
 
@@ -31,6 +32,11 @@ absl::StatusOr<TensorTypes> TransposeConv::Infer(InferContext& in) const {
 
 KernelOr TransposeConv::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  // The kernel lists the filter's taps, which only a constant keeps in bounds.
+  if (!in.wants_reference() && HasWeights(in) &&
+      in.constant(kProductWeights) != nullptr) {
+    return PrepareFloatTransposeConv(*this, in);
+  }
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
     reference::FloatConv(BindShape(attrs, run), /*transposed=*/true,
                          FloatOperandsOf(run));

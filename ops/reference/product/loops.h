@@ -34,7 +34,7 @@ void SumConv(const ConvShape& shape, bool transposed, Term term, Store store) {
     for (int64_t channel = 0; channel < shape.output_channels; ++channel) {
       const int64_t first_input = channel / shape.group_outputs() * run;
       decltype(term(0, 0)) sum = 0;
-      for (int64_t dy = 0; dy < height.taps; ++dy) {
+      for (int64_t dy = 0; run > 0 && dy < height.taps; ++dy) {
         const int64_t row = SourceOf(height, transposed, y, dy);
         for (int64_t dx = 0; row >= 0 && dx < width.taps; ++dx) {
           const int64_t column = SourceOf(width, transposed, x, dx);
