@@ -1,4 +1,8 @@
+// GCC 12 warns about the undefined vectors in its own header.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 
 #include "ops/kernels/product/float_depthwise_body.h"
 #include "ops/kernels/product/float_gemm_body.h"
