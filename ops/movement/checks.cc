@@ -41,12 +41,24 @@ absl::Status ExpectSameEncoding(const graph::NodeView& in, int input,
                         ToString(in.type(like_input)));
 }
 
-absl::Status ExpectFillValue(graph::InferContext& in, int input,
-                             int like_input) {
+absl::Status ExpectShape(graph::InferContext& in, int input,
+                         const graph::Shape& shape, std::string_view what) {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(input, shape.size()));
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::string extent =
+        absl::StrCat("axis ", axis, " of ", std::string(what));
+    WEEBILL_RETURN_IF_ERROR(
+        in.RequireEqual(in.shape(input)[axis], shape[axis], extent).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ExpectSingleValue(graph::InferContext& in, int input,
+                               int like_input) {
   WEEBILL_RETURN_IF_ERROR(ExpectSameEncoding(in, input, like_input));
   return in
       .RequireEqual(graph::ElementCount(in.shape(input)), 1,
-                    "the fill's element count")
+                    absl::StrCat("the element count of input ", input))
       .status();
 }
 

@@ -21,9 +21,13 @@ absl::Status ExpectMovable(const graph::NodeView& in, int input);
 absl::Status ExpectSameEncoding(const graph::NodeView& in, int input,
                                 int like_input);
 
+// `what` names the input.
+absl::Status ExpectShape(graph::InferContext& in, int input,
+                         const graph::Shape& shape, std::string_view what);
+
 // A single element, in the encoding of `like_input`.
-absl::Status ExpectFillValue(graph::InferContext& in, int input,
-                             int like_input);
+absl::Status ExpectSingleValue(graph::InferContext& in, int input,
+                               int like_input);
 
 // Plain int32 or int64.
 absl::Status ExpectIndices(const graph::InferContext& in, int input);

@@ -189,7 +189,7 @@ absl::StatusOr<TensorTypes> Pad::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(
       in.ExpectInputs(1, attrs.mode == PadMode::kConstant ? 1 : 0));
   WEEBILL_RETURN_IF_ERROR(ExpectMovable(in, 0));
-  if (in.has_input(1)) WEEBILL_RETURN_IF_ERROR(ExpectFillValue(in, 1, 0));
+  if (in.has_input(1)) WEEBILL_RETURN_IF_ERROR(ExpectSingleValue(in, 1, 0));
   const int rank = in.rank(0);
   WEEBILL_RETURN_IF_ERROR(in.ExpectDims(2 * rank));
   TensorType result = in.type(0);

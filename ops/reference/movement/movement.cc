@@ -61,12 +61,8 @@ void CopyElements(const Tensor& from, int64_t from_offset, const Tensor& to,
 
 int64_t StoredZero(const Encoding& encoding) { return encoding.zero_point(); }
 
-void Fill(const void* value, const Tensor& output) {
-  const size_t size = ElementSize(output.element());
-  const int64_t count = output.size();
-  for (int64_t i = 0; i < count; ++i) {
-    std::memcpy(output.as<std::byte>() + i * size, value, size);
-  }
+void Fill(const Tensor& value, const Tensor& output) {
+  RowCopierFor(output.element())(value, 0, 0, output, 0, output.size());
 }
 
 void CopyView(const Tensor& input, const StridedView& view,

@@ -17,8 +17,8 @@ void CopyElements(const Tensor& from, int64_t from_offset, const Tensor& to,
 // The stored value that means the real number zero, in the low bytes.
 int64_t StoredZero(const Encoding& encoding);
 
-// Writes the element at `value` all over `output`.
-void Fill(const void* value, const Tensor& output);
+// Writes the one element of `value` all over `output`.
+void Fill(const Tensor& value, const Tensor& output);
 
 // Where an output's elements lie in an input: the first at `offset`, and the
 // others a stride further for each step along an axis of the output.

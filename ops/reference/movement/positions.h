@@ -47,6 +47,17 @@ class Indices {
   bool wide_;
 };
 
+// Sets element `i` of an int16, int32 or int64 tensor.
+inline void StoreIndex(int64_t index, const Tensor& tensor, int64_t i) {
+  if (tensor.element() == ElementType::kInt64) {
+    tensor.as<int64_t>()[i] = index;
+  } else if (tensor.element() == ElementType::kInt32) {
+    tensor.as<int32_t>()[i] = static_cast<int32_t>(index);
+  } else {
+    tensor.as<int16_t>()[i] = static_cast<int16_t>(index);
+  }
+}
+
 // The error for an index that is not in first..extent-1.
 inline absl::Status IndexOutside(int64_t index, int64_t extent,
                                  int64_t first = 0) {

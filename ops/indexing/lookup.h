@@ -1,0 +1,44 @@
+#ifndef WEEBILL_OPS_INDEXING_LOOKUP_H_
+#define WEEBILL_OPS_INDEXING_LOOKUP_H_
+
+// Operators that read by index, besides Gather. Indices are int32 or int64.
+
+#include "ops/operator.h"
+#include "schema/ops/indexing_generated.h"
+
+namespace weebill::ops {
+
+// Turns positions, which lie along the input's last axis, into int64 row-major
+// indices for Gather or Scatter. Dims: the shape that they are positions in.
+struct FlattenIndices {
+  static constexpr std::string_view kName = "FlattenIndices";
+
+  schema::FlattenIndicesT attrs;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+// Picks rows of an int8 or int4 table (input 0) by input 1, and widens only
+// those. A float32 result has their real numbers, and an int8 result their
+// stored ones.
+struct Embedding {
+  static constexpr std::string_view kName = "Embedding";
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+// Reverses the start of each sequence in a batch. Input 1 has the lengths.
+struct ReverseSequence {
+  static constexpr std::string_view kName = "ReverseSequence";
+
+  schema::ReverseSequenceT attrs;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_INDEXING_LOOKUP_H_

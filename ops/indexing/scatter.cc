@@ -1,0 +1,124 @@
+#include "ops/indexing/scatter.h"
+
+#include "ops/movement/checks.h"
+#include "ops/reference/indexing/indexing.h"
+#include "ops/reference/movement/movement.h"
+#include "ops/serial_kernel.h"
+
+namespace weebill::ops {
+namespace {
+
+using schema::ScatterReduction;
+
+// A kernel whose `update` changes output 0, once that holds input 0.
+std::unique_ptr<Kernel> MakeUpdatingKernel(
+    std::function<absl::Status(const RunContext&)> update) {
+  return MakeSerialKernel(
+      [update = std::move(update)](const RunContext& run) {
+        if (run.input(0).data != run.output().data) {
+          reference::CopyElements(run.input(0), 0, run.output(), 0,
+                                  run.output().size());
+        }
+        return update(run);
+      },
+      {.aliasing = {.in_place_inputs = {0}}});
+}
+
+absl::Status CheckReduction(const InferContext& in,
+                            ScatterReduction reduction) {
+  using enum ElementType;
+  switch (reduction) {
+    case ScatterReduction::kReplace:
+      return absl::OkStatus();
+    case ScatterReduction::kMultiply:
+      if (in.type(0).quantized()) {
+        return Unsupported("a product needs numbers that are not quantized");
+      }
+      [[fallthrough]];
+    case ScatterReduction::kAdd:
+      return in.ExpectElement(0, {kFloat32, kInt8, kUint8, kInt32, kInt64});
+    case ScatterReduction::kMinimum:
+    case ScatterReduction::kMaximum:
+      return in.ExpectElement(0,
+                              {kFloat32, kInt8, kUint8, kInt32, kInt64, kBool});
+  }
+  return Invalid("the reduction is ", static_cast<int>(reduction),
+                 ", but must be at most ",
+                 static_cast<int>(ScatterReduction::MAX));
+}
+
+}  // namespace
+
+absl::StatusOr<TensorTypes> Scatter::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(3));
+  WEEBILL_RETURN_IF_ERROR(ExpectMovable(in, 0));
+  WEEBILL_RETURN_IF_ERROR(ExpectIndices(in, 1));
+  WEEBILL_RETURN_IF_ERROR(ExpectSameEncoding(in, 2, 0));
+  WEEBILL_RETURN_IF_ERROR(CheckReduction(in, attrs.reduction));
+  WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                           graph::ResolveAxis(attrs.axis, in.rank(0)));
+  Shape updates = in.shape(0);
+  updates.insert(updates.erase(updates.begin() + axis), in.shape(1).begin(),
+                 in.shape(1).end());
+  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, 2, updates, "the updates"));
+  return TensorTypes{in.type(0)};
+}
+
+KernelOr Scatter::Prepare(const PrepareContext& in) const {
+  schema::ScatterT resolved = attrs;
+  WEEBILL_ASSIGN_OR_RETURN(resolved.axis,
+                           graph::ResolveAxis(attrs.axis, in.rank(0)));
+  return MakeUpdatingKernel([resolved](const RunContext& run) {
+    return reference::Scatter(resolved, run.input(1), run.input(2),
+                              run.output());
+  });
+}
+
+absl::StatusOr<TensorTypes> UpdateSlice::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(3));
+  WEEBILL_RETURN_IF_ERROR(ExpectMovable(in, 0));
+  WEEBILL_RETURN_IF_ERROR(ExpectSameEncoding(in, 1, 0));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(1, in.rank(0)));
+  WEEBILL_RETURN_IF_ERROR(ExpectIndices(in, 2));
+  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, 2, {in.rank(0)}, "the starts"));
+  for (int axis = 0; axis < in.rank(0); ++axis) {
+    WEEBILL_RETURN_IF_ERROR(
+        in.RequireAtLeast(in.shape(0)[axis], in.shape(1)[axis],
+                          absl::StrCat("the extent of updated axis ", axis)));
+  }
+  return TensorTypes{in.type(0)};
+}
+
+KernelOr UpdateSlice::Prepare(const PrepareContext& /*in*/) const {
+  return MakeUpdatingKernel([](const RunContext& run) {
+    reference::UpdateSlice(run.input(1), run.input(2), run.output());
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<TensorTypes> OneHot::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(3));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectDims(1));
+  WEEBILL_RETURN_IF_ERROR(ExpectIndices(in, 0));
+  WEEBILL_RETURN_IF_ERROR(ExpectMovable(in, 1));
+  WEEBILL_RETURN_IF_ERROR(ExpectSingleValue(in, 1, 2));
+  WEEBILL_RETURN_IF_ERROR(ExpectSingleValue(in, 2, 1));
+  WEEBILL_RETURN_IF_ERROR(in.RequireAtLeast(in.dims()[0], 0, "the depth"));
+  WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                           graph::ResolveAxis(attrs.axis, in.rank(0) + 1));
+  Shape shape = in.shape(0);
+  shape.insert(shape.begin() + axis, in.dims()[0]);
+  return TensorTypes{{in.type(1).encoding(), std::move(shape)}};
+}
+
+KernelOr OneHot::Prepare(const PrepareContext& in) const {
+  WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                           graph::ResolveAxis(attrs.axis, in.rank(0) + 1));
+  return MakeSerialKernel([axis](const RunContext& run) {
+    reference::OneHot(run.input(0), axis, run.input(1), run.input(2),
+                      run.output());
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace weebill::ops

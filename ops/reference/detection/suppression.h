@@ -1,0 +1,46 @@
+#ifndef WEEBILL_OPS_REFERENCE_DETECTION_SUPPRESSION_H_
+#define WEEBILL_OPS_REFERENCE_DETECTION_SUPPRESSION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "ops/reference/indexing/ranking.h"
+
+namespace weebill::ops::reference {
+
+struct SuppressionRule {
+  int64_t max_boxes;
+  float score_threshold;
+  float overlap_threshold;  // Of intersection over union.
+  // Whether a box stays when its score or overlap just equals the threshold.
+  bool stays_at_threshold;
+  // If positive, a smaller overlap lowers a score, by a Gaussian this wide.
+  float sigma = 0;
+};
+
+// Chooses boxes, best first, passing over those that overlap a chosen one. Of
+// equal scores the earlier comes first, and NaN is never chosen.
+class Suppressor {
+ public:
+  static size_t ScratchBytes(int64_t count) {
+    return count * (sizeof(Ranked) + 2 * sizeof(int64_t));
+  }
+
+  // A box is two opposite corners: y, x, y, x.
+  Suppressor(const float* boxes, int64_t count, void* scratch);
+
+  // Returns indices, which last until the next call. Lowers `scores` in place.
+  std::span<const int64_t> Choose(const SuppressionRule& rule, float* scores);
+
+ private:
+  const float* boxes_;
+  int64_t count_;
+  Ranked* heap_;
+  int64_t* chosen_;
+  int64_t* compared_;  // For each box, how many chosen ones it has met.
+};
+
+}  // namespace weebill::ops::reference
+
+#endif  // WEEBILL_OPS_REFERENCE_DETECTION_SUPPRESSION_H_
