@@ -185,9 +185,13 @@ struct Lowering {
 // One table for each family, in `lowerings/`.
 std::span<const Lowering> ProductLowerings();
 std::span<const Lowering> ElementwiseLowerings();
-std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> JoiningLowerings();
 std::span<const Lowering> SlicingLowerings();
 std::span<const Lowering> SpaceLowerings();
+std::span<const Lowering> IndexingLowerings();
+std::span<const Lowering> ScatterLowerings();
+std::span<const Lowering> SignalLowerings();
+std::span<const Lowering> DetectionLowerings();
 std::span<const Lowering> RecurrentLowerings();
 std::span<const Lowering> ShapeLowerings();
 std::span<const Lowering> ControlLowerings();

@@ -1,6 +1,7 @@
 #include "ops/indexing/lookup.h"
 
 #include "ops/movement/checks.h"
+#include "ops/movement/reshape.h"
 #include "ops/reference/indexing/indexing.h"
 #include "ops/serial_kernel.h"
 
@@ -79,6 +80,30 @@ KernelOr ReverseSequence::Prepare(const PrepareContext& /*in*/) const {
                                       axes.sequence_axis, axes.batch_axis,
                                       run.output());
   });
+}
+
+absl::StatusOr<FlatAccess> AddFlatAccess(GraphBuilder& builder, ValueId tensor,
+                                         ValueId positions, bool skip_outside) {
+  const Shape shape = builder.shape(tensor);
+  const Shape given = builder.shape(positions);
+  if (given.empty() || !given.back().is_static() ||
+      given.back().value() > std::ssize(shape)) {
+    return Invalid("the indices have the shape ", graph::ToString(given),
+                   ", but it must end in a static extent of at most ",
+                   shape.size());
+  }
+  const auto rest = shape.begin() + given.back().value();
+  const Shape leading(shape.begin(), rest);
+  Shape merged = {graph::ElementCount(leading)};
+  merged.insert(merged.end(), rest, shape.end());
+  FlattenIndices flatten;
+  flatten.attrs.skip_outside = skip_outside;
+  FlatAccess access;
+  WEEBILL_ASSIGN_OR_RETURN(
+      access.indices, builder.Add(flatten, {positions}, {.dims = leading}));
+  WEEBILL_ASSIGN_OR_RETURN(access.tensor,
+                           AddReshape(builder, tensor, std::move(merged)));
+  return access;
 }
 
 }  // namespace weebill::ops

@@ -3,6 +3,7 @@
 
 // Operators that read by index, besides Gather. Indices are int32 or int64.
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/indexing_generated.h"
 
@@ -38,6 +39,18 @@ struct ReverseSequence {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+// A tensor whose leading axes are merged into one, and indices along that.
+struct FlatAccess {
+  ValueId tensor;
+  ValueId indices;
+};
+
+// Readies `tensor` for a Gather or a Scatter at `positions`, whose last axis
+// has a coordinate for each of its leading axes.
+absl::StatusOr<FlatAccess> AddFlatAccess(GraphBuilder& builder, ValueId tensor,
+                                         ValueId positions,
+                                         bool skip_outside = false);
 
 }  // namespace weebill::ops
 

@@ -1,6 +1,10 @@
 #include "ops/indexing/scatter.h"
 
+#include "ops/indexing/lookup.h"
+#include "ops/indexing/range.h"
+#include "ops/movement/broadcast.h"
 #include "ops/movement/checks.h"
+#include "ops/movement/reshape.h"
 #include "ops/reference/indexing/indexing.h"
 #include "ops/reference/movement/movement.h"
 #include "ops/serial_kernel.h"
@@ -119,6 +123,47 @@ KernelOr OneHot::Prepare(const PrepareContext& in) const {
                       run.output());
     return absl::OkStatus();
   });
+}
+
+absl::StatusOr<ValueId> AddScatterNd(GraphBuilder& builder, ValueId base,
+                                     ValueId positions, ValueId updates,
+                                     ScatterReduction reduction,
+                                     bool skip_outside) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const FlatAccess flat,
+      AddFlatAccess(builder, base, positions, skip_outside));
+  Scatter scatter;
+  scatter.attrs.reduction = reduction;
+  scatter.attrs.skip_negative = skip_outside;
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueId result,
+      builder.Add(scatter, {flat.tensor, flat.indices, updates}));
+  return AddReshape(builder, result, builder.shape(base));
+}
+
+absl::StatusOr<ValueId> AddDilate(GraphBuilder& builder, ValueId input,
+                                  const Dims& dilations, ValueId fill) {
+  Shape shape = builder.shape(input);
+  if (dilations.size() != shape.size()) {
+    return Invalid("there are ", dilations.size(), " dilations, but ",
+                   shape.size(), " axes");
+  }
+  WEEBILL_ASSIGN_OR_RETURN(fill, AddReshape(builder, fill, {}));
+  for (int axis = std::ssize(shape) - 1; axis >= 0; --axis) {
+    const Dim& dilation = dilations[axis];
+    if (dilation == 1) continue;
+    WEEBILL_RETURN_IF_ERROR(builder.RequireAtLeast(dilation, 1, "a dilation"));
+    WEEBILL_ASSIGN_OR_RETURN(const ValueId places,
+                             AddIndexRange(builder, 0, dilation, shape[axis]));
+    shape[axis] = Max((shape[axis] - 1) * dilation + 1, 0);
+    WEEBILL_ASSIGN_OR_RETURN(const ValueId base,
+                             AddBroadcast(builder, fill, shape));
+    Scatter scatter;
+    scatter.attrs.axis = axis;
+    WEEBILL_ASSIGN_OR_RETURN(input,
+                             builder.Add(scatter, {base, places, input}));
+  }
+  return input;
 }
 
 }  // namespace weebill::ops

@@ -3,6 +3,7 @@
 
 // Operators that write by index. Indices are int32 or int64.
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/indexing_generated.h"
 
@@ -38,6 +39,18 @@ struct OneHot {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+// Scatters along the leading axes of `base`, at positions as in
+// `AddFlatAccess`.
+absl::StatusOr<ValueId> AddScatterNd(GraphBuilder& builder, ValueId base,
+                                     ValueId positions, ValueId updates,
+                                     schema::ScatterReduction reduction,
+                                     bool skip_outside = false);
+
+// Spreads the elements of each axis `dilations` apart, with `fill` between
+// them.
+absl::StatusOr<ValueId> AddDilate(GraphBuilder& builder, ValueId input,
+                                  const Dims& dilations, ValueId fill);
 
 }  // namespace weebill::ops
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arguments.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/pad.h"
@@ -174,6 +174,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> MovementLowerings() { return kRows; }
+std::span<const Lowering> JoiningLowerings() { return kRows; }
 
 }  // namespace weebill::formats::tflite

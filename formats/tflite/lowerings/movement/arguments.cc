@@ -1,7 +1,9 @@
-#include "formats/tflite/lowerings/arguments.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 
+#include "formats/tflite/encoding.h"
+#include "ops/elementwise/cast.h"
 #include "ops/elementwise/unary.h"
-#include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -11,12 +13,32 @@ bool DiffersOnlyInScale(const Encoding& a, const Encoding& b) {
   return a.element == b.element && !SameEncoding(a, b);
 }
 
+// `DimsOf`, for vectors of any static length.
+absl::StatusOr<Dims> ManyDimsOf(ops::GraphBuilder& builder, ValueId value,
+                                int64_t count, bool may_be_negative) {
+  constexpr int64_t kChunk = graph::kMaxSymbolicElements;
+  if (count <= kChunk || builder.shape(value) != Shape{count}) {
+    return builder.DimsOf(value, may_be_negative);
+  }
+  Dims dims;
+  for (int64_t first = 0; first < count; first += kChunk) {
+    WEEBILL_ASSIGN_OR_RETURN(
+        const ValueId part,
+        ops::AddSlice(builder, value, 0,
+                      {first, std::min(kChunk, count - first)}));
+    WEEBILL_ASSIGN_OR_RETURN(const Dims more,
+                             builder.DimsOf(part, may_be_negative));
+    dims.insert(dims.end(), more.begin(), more.end());
+  }
+  return dims;
+}
+
 }  // namespace
 
 absl::StatusOr<Dims> CountedDims(const LowerContext& op, int i, size_t count,
                                  std::string_view what, bool may_be_negative) {
-  WEEBILL_ASSIGN_OR_RETURN(Dims dims,
-                           op.builder().DimsOf(op.input(i), may_be_negative));
+  WEEBILL_ASSIGN_OR_RETURN(
+      Dims dims, ManyDimsOf(op.builder(), op.input(i), count, may_be_negative));
   if (dims.size() != count) {
     return Invalid(what, " has ", dims.size(), " elements, but must have ",
                    count);
@@ -57,6 +79,14 @@ absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
   return counts;
 }
 
+absl::StatusOr<ValueId> AddConvert(ops::GraphBuilder& builder, ValueId value,
+                                   const Encoding& encoding) {
+  if (SameEncoding(builder.type(value), encoding)) return value;
+  ops::Unary convert;
+  convert.attrs.function = schema::UnaryFunction::kConvert;
+  return builder.Add(convert, {value}, {.result = encoding});
+}
+
 absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i) {
   const Encoding& wanted = op.output_encoding();
   const TensorType type = op.type(i);
@@ -64,16 +94,22 @@ absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i) {
       !DiffersOnlyInScale(type, wanted)) {
     return RelabelledInput(op, i);
   }
-  ops::Unary convert;
-  convert.attrs.function = schema::UnaryFunction::kConvert;
-  return op.builder().Add(convert, {op.input(i)}, {.result = wanted});
+  return AddConvert(op.builder(), op.input(i), wanted);
 }
 
 absl::StatusOr<ValueId> RelabelledInput(const LowerContext& op, int i) {
   if (!DiffersOnlyInScale(op.type(i), op.output_encoding())) return op.input(i);
-  return op.builder().Add(
-      ops::Reshape{}, {op.input(i)},
-      {.dims = op.shape(i), .result = op.output_encoding()});
+  return Reinterpret(op.builder(), op.input(i), op.output_encoding());
+}
+
+absl::StatusOr<ValueId> IndexInput(const LowerContext& op, int i) {
+  const ElementType element = op.type(i).element;
+  if (!graph::IsInteger(element) || graph::ElementSize(element) >= 4) {
+    return op.input(i);
+  }
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(i));
+  return op.builder().Add(ops::Cast{}, {stored},
+                          {.result = Encoding{ElementType::kInt32}});
 }
 
 }  // namespace weebill::formats::tflite

@@ -1,5 +1,5 @@
-#ifndef WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
-#define WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
+#ifndef WEEBILL_FORMATS_TFLITE_LOWERINGS_MOVEMENT_ARGUMENTS_H_
+#define WEEBILL_FORMATS_TFLITE_LOWERINGS_MOVEMENT_ARGUMENTS_H_
 
 // Readers of the inputs that carry an operator's sizes, axes and fill values.
 
@@ -12,6 +12,12 @@ absl::StatusOr<Dims> CountedDims(const LowerContext& op, int i, size_t count,
                                  std::string_view what,
                                  bool may_be_negative = true);
 
+// Input `i` as one size, which is not negative.
+inline absl::StatusOr<Dims> SizeArgument(const LowerContext& op, int i,
+                                         std::string_view what) {
+  return CountedDims(op, i, 1, what, /*may_be_negative=*/false);
+}
+
 // Input `i` as a list of extents.
 absl::StatusOr<Shape> ShapeArgument(const LowerContext& op, int i);
 
@@ -23,12 +29,19 @@ absl::StatusOr<int> AxisArgument(const LowerContext& op, int i, int rank);
 absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
                                    std::string_view what);
 
+// The same real numbers in another encoding.
+absl::StatusOr<ValueId> AddConvert(ops::GraphBuilder& builder, ValueId value,
+                                   const Encoding& encoding);
+
 // The real numbers of input `i`, with the output's scale and zero point.
 absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i);
 
 // The stored numbers of input `i`, with the output's scale and zero point.
 absl::StatusOr<ValueId> RelabelledInput(const LowerContext& op, int i);
 
+// Input `i`, widened to int32 if it holds narrower integers.
+absl::StatusOr<ValueId> IndexInput(const LowerContext& op, int i);
+
 }  // namespace weebill::formats::tflite
 
-#endif  // WEEBILL_FORMATS_TFLITE_LOWERINGS_ARGUMENTS_H_
+#endif  // WEEBILL_FORMATS_TFLITE_LOWERINGS_MOVEMENT_ARGUMENTS_H_

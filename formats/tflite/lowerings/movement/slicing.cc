@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arguments.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 

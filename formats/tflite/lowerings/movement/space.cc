@@ -1,7 +1,7 @@
 // Operators that trade an image's height and width for channels or batches.
 
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arguments.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
