@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "graph/check.h"
+
 namespace weebill::graph {
 namespace {
 
@@ -86,27 +88,22 @@ absl::Status InferContext::ExpectElement(
 
 absl::StatusOr<Dim> InferContext::RequireEqual(const Dim& a, const Dim& b,
                                                std::string_view what) {
-  const Proof proof = ProveEqual(a, b);
-  if (proof == Proof::kNo) {
-    return Invalid(what, " is ", a.ToString(), ", but must be ", b.ToString());
-  }
-  if (proof == Proof::kUnknown) Defer(Check::Kind::kEqual, a, b, what);
-  if (a.is_static() || proof == Proof::kYes) return a;
+  if (a == b && a.valid()) return a;
+  WEEBILL_RETURN_IF_ERROR(
+      Require({Check::Kind::kEqual, a, b, std::string(what)}, Describe(node()),
+              checks_));
+  if (a.is_static()) return a;
   return b.is_static() || (b.AsSymbol() && !a.AsSymbol()) ? b : a;
 }
 
 absl::Status InferContext::RequireAtLeast(const Dim& a, const Dim& b,
                                           std::string_view what) {
-  const Proof proof = ProveAtLeast(a, b);
-  if (proof == Proof::kNo) {
-    return Invalid(what, " is ", a.ToString(), ", but must be at least ",
-                   b.ToString());
-  }
-  if (proof == Proof::kUnknown) Defer(Check::Kind::kAtLeast, a, b, what);
-  return absl::OkStatus();
+  return Require({Check::Kind::kAtLeast, a, b, std::string(what)},
+                 Describe(node()), checks_);
 }
 
 absl::StatusOr<Shape> InferContext::Broadcast(const Shape& a, const Shape& b) {
+  if (a == b) return a;
   Shape result(std::max(a.size(), b.size()));
   for (size_t back = 1; back <= result.size(); ++back) {
     const Dim x = back <= a.size() ? a[a.size() - back] : 1;
@@ -114,19 +111,13 @@ absl::StatusOr<Shape> InferContext::Broadcast(const Shape& a, const Shape& b) {
     const size_t axis = result.size() - back;
     result[axis] = graph::Broadcast(x, y);
     if (x == 1 || y == 1 || x == y) continue;
-    if (x.is_static() && y.is_static()) {
-      return Invalid("the shapes ", ToString(a), " and ", ToString(b),
-                     " do not broadcast");
-    }
-    Defer(Check::Kind::kBroadcastable, x, y,
-          absl::StrCat("the extent of axis ", axis));
+    WEEBILL_RETURN_IF_ERROR(
+        Require({Check::Kind::kBroadcastable, x, y,
+                 absl::StrCat("between ", ToString(a), " and ", ToString(b),
+                              ", the first's extent on axis ", axis)},
+                Describe(node()), checks_));
   }
   return result;
-}
-
-void InferContext::Defer(Check::Kind kind, const Dim& a, const Dim& b,
-                         std::string_view what) {
-  checks_.push_back({kind, a, b, Describe(node()).append(": ").append(what)});
 }
 
 absl::StatusOr<int> ResolveAxis(int64_t axis, int rank) {
