@@ -82,6 +82,12 @@ absl::StatusOr<Shape> LowerContext::StoredOutputShape(int i) const {
   return tensor->StoredShape();
 }
 
+absl::StatusOr<ElementType> LowerContext::StoredOutputElement() const {
+  WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* tensor,
+                           reader_.Tensor(op_.outputs()->Get(0)));
+  return tensor->stored.element;
+}
+
 absl::Status LowerContext::SetOutput(const absl::StatusOr<ValueId>& value,
                                      int i) {
   if (!value.ok()) return value.status();

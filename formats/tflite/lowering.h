@@ -108,6 +108,8 @@ class LowerContext {
   // The file's own, with 1 for a dynamic extent. It may be stale or missing, so
   // it is only for what nothing else gives.
   absl::StatusOr<Shape> StoredOutputShape(int i) const;
+  // The first output's, which is uint8 if the file has it so.
+  absl::StatusOr<ElementType> StoredOutputElement() const;
 
   // Every output must be set. Its element type must be the declared one. If
   // only its scale or zero point differs, the stored numbers take on the
@@ -185,6 +187,8 @@ struct Lowering {
 // One table for each family, in `lowerings/`.
 std::span<const Lowering> ProductLowerings();
 std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> ImageLowerings();
+std::span<const Lowering> ReduceLowerings();
 std::span<const Lowering> JoiningLowerings();
 std::span<const Lowering> SlicingLowerings();
 std::span<const Lowering> SpaceLowerings();

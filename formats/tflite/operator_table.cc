@@ -5,7 +5,9 @@ namespace weebill::formats::tflite {
 std::span<const Family> Families() {
   static const Family kFamilies[] = {
       {"Convolutions and matrix products", ProductLowerings()},
-      {"Elementwise functions, pooling and reductions", ElementwiseLowerings()},
+      {"Elementwise functions", ElementwiseLowerings()},
+      {"Pooling and resizing", ImageLowerings()},
+      {"Reductions", ReduceLowerings()},
       {"Joining, padding and repeating", JoiningLowerings()},
       {"Slicing", SlicingLowerings()},
       {"Blocks of images", SpaceLowerings()},

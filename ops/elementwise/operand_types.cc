@@ -33,4 +33,9 @@ absl::Status ExpectSameEncoding(const Encoding& input, const Encoding& result) {
                  Describe(input), " like the input");
 }
 
+absl::Status ExpectAxis(int axis, int rank) {
+  if (axis >= 0 && axis < rank) return absl::OkStatus();
+  return Invalid("the axis is ", axis, ", but must be from 0 to ", rank - 1);
+}
+
 }  // namespace weebill::ops

@@ -1,7 +1,7 @@
 #ifndef WEEBILL_OPS_ELEMENTWISE_OPERAND_TYPES_H_
 #define WEEBILL_OPS_ELEMENTWISE_OPERAND_TYPES_H_
 
-// Checks of encodings that the arithmetic operators share.
+// Checks that the arithmetic operators share.
 
 #include <string>
 #include <string_view>
@@ -18,6 +18,7 @@ absl::Status ExpectStorable(const Encoding& result);
 // Demands a float, or an integer with one scale. `what` is such as "the input".
 absl::Status ExpectReal(const Encoding& encoding, std::string_view what);
 absl::Status ExpectSameEncoding(const Encoding& input, const Encoding& result);
+absl::Status ExpectAxis(int axis, int rank);
 
 }  // namespace weebill::ops
 
