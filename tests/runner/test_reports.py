@@ -1,0 +1,107 @@
+"""`weebill bench`, `inspect` and `verify`."""
+
+import json
+
+import numpy as np
+import pytest
+from support import runner
+from support.tflite_builder import Model
+
+
+def report(*arguments):
+    return json.loads(runner.output_of(*arguments, "--json"))
+
+
+def test_bench(models):
+    model = models / "fashion_f32.tflite"
+    flags = ("--runs", 7, "--warmup", 0, "--threads", 2, "--isa", "portable")
+    result = report("bench", model, *flags)
+    assert (result["runs"], result["threads"], result["isa"]) == (7, 2, "portable")
+    assert result["shapes"] == {"image": [1, 28, 28, 1]}
+    latency = result["latency_ms"]
+    assert (
+        0 < latency["min"] <= latency["p50"] <= latency["p90"] <= latency["p99"] == latency["max"]
+    )
+    assert latency["min"] <= latency["mean"] <= latency["max"]
+    assert min(result["load_ms"], result["first_run_ms"]) > 0
+    assert 0 < result["arena_bytes"] < result["peak_rss_bytes"]
+    assert "p99" in runner.output_of("bench", model, *flags)
+
+
+def test_bench_makes_valid_ids_and_says_what_it_chose(work):
+    model = Model()
+    table = model.constant(np.zeros((2, 4), np.float32))
+    model.output(model.op("GATHER", [table, model.input((-1, -1), np.int32, "ids")]))
+    result = runner.call("bench", work.save(model), "--runs", 1)
+    assert result.returncode == 0
+    assert "random values in 0..1, and chose the shape [1, 128]" in result.stderr
+
+
+def test_bench_looks_for_sizes_that_fit(work):
+    def with_length(length):
+        model = Model()
+        model.output(model.op("RESHAPE", [model.input((1, -1), name="x"), [length]]))
+        return work.save(model)
+
+    assert report("bench", with_length(16))["shapes"] == {"x": [1, 16]}
+    assert "give --shape or --input" in work.refusal(1, "bench", with_length(77))
+    assert report("bench", with_length(77), "--shape", "x=1x77")["shapes"] == {"x": [1, 77]}
+    assert "error" in report("inspect", with_length(77))["entry_points"][0]["memory_plan"]
+
+
+def test_inspect_shows_dimensions_and_the_plan(models):
+    arguments = ("inspect", models / "fashion_int8.tflite", "--shape", "image=1x?x28x1")
+    result = report(*arguments)
+    (entry,) = result["entry_points"]
+    (image,) = entry["inputs"]
+    assert [item["state"] for item in image["dimensions"]] == ["static", "dynamic", *["static"] * 2]
+    assert image["quantization"]["zero_points"] == [-1]
+    height = image["dimensions"][1]["expression"]
+    halved = entry["nodes"][0]["outputs"][0]["dimensions"][1]["expression"]
+    assert height in halved
+    assert halved.endswith("/2")
+    assert all(node["kernel"] for node in entry["nodes"])
+    plan = entry["memory_plan"]
+    assert 0 < plan["live_bytes"] <= plan["arena_bytes"] < plan["unshared_bytes"]
+    assert result["weight_bytes"] > 0
+
+    text = runner.output_of(*arguments)
+    for part in (f"static 1, dynamic {height}", f"?{halved}", "zero point -1", "unshared"):
+        assert part in text
+
+
+def test_entry_points(work):
+    model = Model()
+    for graph, key, operator in [(model, "negate", "NEG"), (model.subgraph(), "square", "SQUARE")]:
+        x = graph.input((1,))
+        y = graph.op(operator, [x])
+        graph.output(y)
+        graph.signature(key, {"x": x}, {"y": y})
+    path = work.save(model)
+    assert [entry["name"] for entry in report("inspect", path)["entry_points"]] == [
+        "negate",
+        "square",
+    ]
+    assert len(report("inspect", path, "--entry", "square")["entry_points"]) == 1
+    three = work.save(np.float32([3]))
+    assert work.outputs(path, "--entry", "square", "--input", f"x={three}")[0] == [9]
+
+
+@pytest.mark.parametrize("name", ["fashion_f32.tflite", "fashion_int8.tflite"])
+def test_verify_compares_intermediates(models, name):
+    result = report("verify", models / name, "--input", models / "t_shirt.png", "--runs", 2)
+    assert result["ok"]
+    assert result["compared"] > 2 * 5
+    assert runner.output_of("verify", models / name).splitlines()[-1].startswith("ok: ")
+
+
+def test_verify_names_the_first_tensor_that_departs(work):
+    # The sine of a huge multiple makes noise of the last bits in which the two tanh differ.
+    model = Model()
+    large = model.op("MUL", [model.op("TANH", [model.input((1000,))]), 1e7])
+    noise = model.op("SIN", [large], model.tensor((1000,), np.float32, "noise"))
+    model.output(noise, model.op("NEG", [noise]))
+    result = runner.call("verify", work.save(model), "--json")
+    assert result.returncode == 1
+    assert json.loads(result.stdout)["departure"]["tensor"] == "noise"
+    assert "departs from the reference path at 'noise'" in result.stderr
