@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "formats/tflite/lowering.h"
+#include "formats/tflite/lowerings/conv3d.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 #include "ops/product/conv.h"
@@ -208,6 +209,8 @@ absl::Status LowerMediaPipeTransposeConv(LowerContext& op) {
 constexpr Lowering kRows[] = {
     {Builtin::BATCH_MATMUL, LowerBatchMatMul, {2}, "float32, int8, int16"},
     {Builtin::CONV_2D, LowerConv, {2, 1}, "float32, int8, uint8, int16"},
+    {Builtin::CONV_3D, LowerConv3d, {2, 1}, "float32"},
+    {Builtin::CONV_3D_TRANSPOSE, LowerTransposeConv3d, {3, 1}, "float32"},
     {Builtin::DEPTHWISE_CONV_2D,
      LowerDepthwiseConv,
      {2, 1},
