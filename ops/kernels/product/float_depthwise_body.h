@@ -64,8 +64,9 @@ struct SlidingTile {
       if (column > kHalf) source = Step<V>(source, output_step);
       const auto input = V::Load(
           column < kHalf ? source - (kHalf - column) * output_step : source);
+      // In this order a sum's turns are furthest apart, for in-order cores.
       WEEBILL_UNROLL
-      for (int p = 0; p < kPixels; ++p) {
+      for (int p = kPixels - 1; p >= 0; --p) {
         const int t = column - p * kStride;
         if (t >= 0 && t < kTaps) sums[p] = V::MulAdd(taps[t], input, sums[p]);
       }

@@ -195,7 +195,9 @@ def test_empty_operands(rng):
     g = Model()
     x, w, bias = g.input((1, -1, 6)), weights(g, rng, (4, 6)), random_array(rng, [4])
     g.output(g.op("FULLY_CONNECTED", [x, w, None], keep_num_dims=True))
-    g.output(g.op("FULLY_CONNECTED", [g.input((3, -1)), g.input((4, -1)), bias], keep_num_dims=True))
+    g.output(
+        g.op("FULLY_CONNECTED", [g.input((3, -1)), g.input((4, -1)), bias], keep_num_dims=True)
+    )
     inputs = [np.zeros(shape, np.float32) for shape in [(1, 0, 6), (3, 0), (4, 0)]]
     for isa in runner.isas():
         no_rows, no_terms = runner.run(g, inputs, isa=isa)
