@@ -26,7 +26,8 @@ class GuardedArray {
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping_ == MAP_FAILED) std::abort();
     std::byte* start = static_cast<std::byte*>(mapping_) + page;
-    if (mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) std::abort();
+    if (size > 0 && mprotect(start, usable, PROT_READ | PROT_WRITE) != 0)
+      std::abort();
     if (guard == Guard::kEnd) start += usable - size * sizeof(T);
     data_ = reinterpret_cast<T*>(start);
   }
