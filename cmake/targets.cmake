@@ -21,10 +21,6 @@ target_link_libraries(weebill_base INTERFACE
 # Makes the library `weebill_<folder>` from a folder's sources.
 function(weebill_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cc)
-  add_library(weebill_${folder} STATIC ${sources} ${weebill_empty})
+  add_library(weebill_${folder} STATIC ${sources})
   target_link_libraries(weebill_${folder} PUBLIC weebill_base ${ARGN})
 endfunction()
-
-# Folders that have no sources yet still need a target.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cc CONTENT "")
-set(weebill_empty ${PROJECT_BINARY_DIR}/empty.cc)

@@ -47,10 +47,10 @@ endforeach()
 
 # The reference loops stand alone, so that kernel tests need nothing more.
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cc)
-add_library(weebill_reference STATIC ${reference_sources} ${weebill_empty})
+add_library(weebill_reference STATIC ${reference_sources})
 target_link_libraries(weebill_reference PUBLIC weebill_graph)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${kernel_sources} ${reference_sources})
-add_library(weebill_ops STATIC ${sources} ${weebill_empty})
+add_library(weebill_ops STATIC ${sources})
 target_link_libraries(weebill_ops PUBLIC weebill_kernels weebill_reference weebill_memory)

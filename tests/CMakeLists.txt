@@ -21,7 +21,7 @@ foreach(folder graph memory scheduler)
 endforeach()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
-add_library(weebill_test_support STATIC ${support_sources} ${weebill_empty})
+add_library(weebill_test_support STATIC ${support_sources})
 target_link_libraries(weebill_test_support PUBLIC weebill_engine GTest::gmock)
 
 foreach(folder ops passes formats engine)

@@ -1,0 +1,154 @@
+#include "engine/compile/compiled_model.h"
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "engine/compile/describe.h"
+#include "engine/compile/program_compiler.h"
+#include "passes/edges.h"
+
+namespace weebill::engine {
+namespace {
+
+template <typename Named>
+absl::Status NoSuch(std::string_view kind, Key key,
+                    const std::vector<Named>& choices) {
+  std::string names;
+  for (const Named& choice : choices) {
+    absl::StrAppend(&names, names.empty() ? "'" : ", '", choice.name, "'");
+  }
+  const std::string wanted = key.by_name() ? "'" + std::string(key.name()) + "'"
+                                           : std::to_string(key.index());
+  return graph::MakeError(absl::StatusCode::kNotFound,
+                          {"there is no ", kind, " ", wanted,
+                           "; the model has ", names.empty() ? "none" : names});
+}
+
+template <typename Named>
+absl::StatusOr<int> FindByIndex(std::string_view kind, Key key,
+                                const std::vector<Named>& choices) {
+  if (!key.by_name() && key.index() >= 0 && key.index() < choices.size()) {
+    return static_cast<int>(key.index());
+  }
+  return NoSuch(kind, key, choices);
+}
+
+absl::StatusOr<ops::Isa> ChooseIsa(std::optional<Isa> cap) {
+  const ops::Isa best = ops::BestIsa();
+  if (!cap) return best;
+  const auto wanted = static_cast<ops::Isa>(*cap);
+  if (ops::IsaIncludes(best, wanted)) return wanted;
+  if (*cap <= Isa::kAvx512Vnni && ops::IsaIncludes(wanted, best)) return best;
+  return graph::Invalid("the instruction set ", IsaName(*cap),
+                        " is for another kind of CPU; this one has ",
+                        ops::IsaName(best));
+}
+
+// Converts the edges of an entry point to what the app asked for, and describes
+// them. Removes from `unused_layouts` each name that it meets.
+absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
+    graph::Graph& graph, passes::Side side,
+    const std::vector<graph::Port>& ports, const LoadOptions& options,
+    std::set<std::string>& unused_layouts) {
+  const bool is_input = side == passes::Side::kInput;
+  std::vector<TensorInfo> infos;
+  for (int i = 0; i < ports.size(); ++i) {
+    const graph::Port& port = ports[i];
+    const passes::Edge edge = {side, i};
+    const bool was_nchw = passes::IsChannelsFirst(graph, edge);
+    bool nchw = was_nchw;
+    for (const std::string& name : {port.tensor_name, port.name}) {
+      const auto asked = options.layouts.find(name);
+      if (asked == options.layouts.end()) continue;
+      unused_layouts.erase(name);
+      nchw = asked->second == ImageLayout::kNchw;
+      if (const auto& type = passes::ValueAt(graph, edge).type;
+          type.rank() != 4) {
+        return graph::Invalid("a layout needs rank 4, but '", name, "' is ",
+                              ToString(type));
+      }
+    }
+    if (nchw != was_nchw) {
+      WEEBILL_RETURN_IF_ERROR(passes::TransposeEdge(graph, edge, nchw));
+    }
+    if (is_input ? options.float_inputs : options.float_outputs) {
+      WEEBILL_RETURN_IF_ERROR(passes::MakeEdgeFloat(graph, edge));
+    }
+    TensorInfo& info = infos.emplace_back(
+        DescribeTensor(port.name, passes::ValueAt(graph, edge).type));
+    info.tensor_name = port.tensor_name;
+    info.layout = nchw ? ImageLayout::kNchw : ImageLayout::kNhwc;
+    info.mean = port.mean;
+    info.deviation = port.deviation;
+  }
+  return infos;
+}
+
+}  // namespace
+
+absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
+                                             const LoadOptions& options) {
+  if (module.entry_points.empty())
+    return graph::Invalid("the model has no graph");
+  WEEBILL_ASSIGN_OR_RETURN(const ops::Isa isa, ChooseIsa(options.isa));
+  auto model = std::make_shared<CompiledModel>(
+      CompiledModel{static_cast<Isa>(isa), options.limits});
+
+  std::set<std::string> unused_layouts;
+  for (const auto& [name, layout] : options.layouts)
+    unused_layouts.insert(name);
+  for (graph::EntryPoint& entry : module.entry_points) {
+    EntryPoint& info = model->entry_points.emplace_back(EntryPoint{entry.name});
+    WEEBILL_ASSIGN_OR_RETURN(
+        info.inputs, AdaptEdges(entry.graph, passes::Side::kInput, entry.inputs,
+                                options, unused_layouts));
+    WEEBILL_ASSIGN_OR_RETURN(
+        info.outputs, AdaptEdges(entry.graph, passes::Side::kOutput,
+                                 entry.outputs, options, unused_layouts));
+  }
+  if (!unused_layouts.empty()) {
+    std::vector<TensorInfo> choices = model->entry_points[0].inputs;
+    const std::vector<TensorInfo>& outputs = model->entry_points[0].outputs;
+    choices.insert(choices.end(), outputs.begin(), outputs.end());
+    return NoSuch("input or output", *unused_layouts.begin(), choices);
+  }
+
+  ProgramCompiler compiler(isa, module.symbols,
+                           options.limits.max_memory_bytes);
+  for (graph::EntryPoint& entry : module.entry_points) {
+    WEEBILL_ASSIGN_OR_RETURN(model->programs.emplace_back(),
+                             compiler.Compile(std::move(entry.graph)));
+  }
+  for (graph::Graph& initializer : module.initializers) {
+    WEEBILL_ASSIGN_OR_RETURN(model->initializers.emplace_back(),
+                             compiler.Compile(std::move(initializer)));
+  }
+  for (const graph::Variable& variable : module.variables) {
+    model->variable_infos.push_back(
+        DescribeTensor(variable.name, variable.type));
+  }
+  model->variables = std::move(module.variables);
+  model->symbol_count = module.symbols.size();
+  model->weight_bytes = compiler.weight_bytes();
+  return Model(std::move(model));
+}
+
+absl::StatusOr<int> FindEntryPoint(const CompiledModel& model, Key key) {
+  for (int i = 0; key.by_name() && i < model.entry_points.size(); ++i) {
+    if (model.entry_points[i].name == key.name()) return i;
+  }
+  return FindByIndex("entry point", key, model.entry_points);
+}
+
+absl::StatusOr<int> FindTensor(const std::vector<TensorInfo>& tensors, Key key,
+                               std::string_view kind) {
+  for (const auto name : {&TensorInfo::name, &TensorInfo::tensor_name}) {
+    for (int i = 0; key.by_name() && i < tensors.size(); ++i) {
+      if (tensors[i].*name == key.name()) return i;
+    }
+  }
+  return FindByIndex(kind, key, tensors);
+}
+
+}  // namespace weebill::engine

@@ -1,0 +1,181 @@
+// Running bound segments: kernels, variables and control flow.
+
+#include <algorithm>
+
+#include "engine/compile/describe.h"
+#include "engine/run/frame.h"
+#include "ops/control/dim_values.h"
+#include "ops/control/variable.h"
+
+namespace weebill::engine {
+namespace {
+
+// A longer step runs in slices of this many nanoseconds, between which it can
+// be cancelled.
+constexpr int64_t kLongestSlice = 20'000'000;
+
+absl::StatusOr<bool> IsTrue(const ops::Tensor& condition) {
+  if (condition.size() == 1) return *condition.as<uint8_t>() != 0;
+  return graph::Invalid("the condition has the shape ",
+                        graph::ToString(condition.shape),
+                        ", but must be one bool");
+}
+
+}  // namespace
+
+absl::Status Frame::Run() {
+  const int64_t cost_before = workspace_.shareable_cost;
+  for (int s = 0; s < segments_.size(); ++s) {
+    WEEBILL_RETURN_IF_ERROR(BindSegment(s));
+    WEEBILL_RETURN_IF_ERROR(PlaceSegment(s));
+    const Segment& segment = program_.segments[s];
+    const SegmentState& state = segments_[s];
+    workspace_.shareable_cost += state.shareable_cost;
+    const size_t* scratch_offsets =
+        state.block_offsets.data() + segment.arena_storages.size();
+    if (workspace_.observer && s > 0) Observe(segment.first_node - 1);
+    for (int i = segment.first_node; i < segment.end_node; ++i) {
+      if (!nodes_[i].idle) {
+        const absl::Status status =
+            RunNode(i, state.arena + scratch_offsets[i - segment.first_node]);
+        if (!status.ok()) {
+          return graph::WithContext(status, Describe(program_.graph.nodes[i]));
+        }
+      }
+      if (workspace_.observer && !program_.nodes[i].ends_segment()) Observe(i);
+    }
+  }
+  last_shareable_cost_ = workspace_.shareable_cost - cost_before;
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunNode(int index, std::byte* scratch) {
+  const graph::Node& node = program_.graph.nodes[index];
+  const ops::BoundNode& bound = nodes_[index].bound;
+  VariableStore& variables = workspace_.shared.variables;
+  switch (program_.nodes[index].kind) {
+    case ProgramNode::Kind::kKernel:
+      return RunKernel(index, scratch);
+    case ProgramNode::Kind::kReadVariable:
+      variables.Read(ops::As<ops::ReadVariable>(node)->variable,
+                     bound.output());
+      break;
+    case ProgramNode::Kind::kAssignVariable:
+      return variables.Set(ops::As<ops::AssignVariable>(node)->variable,
+                           std::span(bound.input(0).as<const std::byte>(),
+                                     bound.input(0).bytes()));
+    case ProgramNode::Kind::kReadDims:
+      return RunReadDims(index);
+    case ProgramNode::Kind::kIf:
+      return RunIf(index);
+    case ProgramNode::Kind::kWhile:
+      return RunWhile(index);
+    case ProgramNode::Kind::kView:
+      break;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunKernel(int index, std::byte* scratch) {
+  const ops::Kernel& kernel = *program_.nodes[index].kernel;
+  const NodeState& node = nodes_[index];
+  std::byte* const thread_scratch = scratch + node.steps.shared_scratch;
+  for (int s = 0; s < node.steps.count; ++s) {
+    const ops::Step& step = node.steps.steps[s];
+    const int64_t cost = std::max<int64_t>(step.cost, 0);
+    const int64_t slice =
+        cost <= kLongestSlice
+            ? step.tiles
+            : std::max<int64_t>(step.tiles / (cost / kLongestSlice),
+                                node.bound.threads);
+    for (int64_t first = 0; first < step.tiles; first += slice) {
+      const int64_t slice_cost = std::min(cost, kLongestSlice);
+      WEEBILL_RETURN_IF_ERROR(workspace_.scheduler.RunStep(
+          std::min(slice, step.tiles - first), slice_cost,
+          [&](int thread, int64_t begin, int64_t end) {
+            return kernel.Run(
+                {node.bound, s, thread_scratch + thread * node.thread_scratch,
+                 scratch},
+                {first + begin, first + end});
+          }));
+      WEEBILL_RETURN_IF_ERROR(workspace_.shared.interrupt.Check(
+          slice_cost, workspace_.unclocked_cost));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunReadDims(int index) {
+  const graph::Node& node = program_.graph.nodes[index];
+  for (int i = 0; i < node.binds.size(); ++i) {
+    const int64_t value = ops::LoadInteger(nodes_[index].bound.input(0), i);
+    if (ops::As<ops::ReadDims>(node)->may_be_negative) {
+      workspace_.symbols[node.binds[i]] = value;
+    } else {
+      WEEBILL_RETURN_IF_ERROR(BindExtent(node.binds[i], value));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunIf(int index) {
+  const ops::BoundNode& bound = nodes_[index].bound;
+  WEEBILL_ASSIGN_OR_RETURN(const bool condition, IsTrue(bound.input(0)));
+  Frame& branch = *nodes_[index].subframes[condition ? 0 : 1];
+  for (int i = 1; i < bound.input_count(); ++i) {
+    WEEBILL_RETURN_IF_ERROR(
+        branch.SetInput(i - 1, bound.input(i).data, bound.input(i).shape));
+  }
+  WEEBILL_RETURN_IF_ERROR(branch.Run());
+  for (int i = 0; i < bound.outputs.size(); ++i) {
+    WEEBILL_RETURN_IF_ERROR(TakeResult(index, i, branch.output(i)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunWhile(int index) {
+  const ops::BoundNode& bound = nodes_[index].bound;
+  Frame& condition = *nodes_[index].subframes[0];
+  Frame& body = *nodes_[index].subframes[1];
+  const int carried = static_cast<int>(bound.outputs.size());
+  for (bool first = true;; first = false) {
+    const auto value = [&](int i) -> const ops::Tensor& {
+      return first || i >= carried ? bound.input(i) : body.output(i);
+    };
+    for (int i = 0; i < (first ? bound.input_count() : carried); ++i) {
+      for (Frame* frame : {&condition, &body}) {
+        WEEBILL_RETURN_IF_ERROR(
+            frame->SetInput(i, value(i).data, value(i).shape));
+      }
+    }
+    WEEBILL_RETURN_IF_ERROR(
+        workspace_.shared.interrupt.Check(0, workspace_.unclocked_cost));
+    WEEBILL_RETURN_IF_ERROR(condition.Run());
+    WEEBILL_ASSIGN_OR_RETURN(const bool again, IsTrue(condition.output(0)));
+    if (!again) {
+      for (int i = 0; i < carried; ++i) {
+        WEEBILL_RETURN_IF_ERROR(TakeResult(index, i, value(i)));
+      }
+      return absl::OkStatus();
+    }
+    WEEBILL_RETURN_IF_ERROR(body.Run());
+  }
+}
+
+absl::Status Frame::TakeResult(int index, int result,
+                               const ops::Tensor& tensor) {
+  const graph::Node& node = program_.graph.nodes[index];
+  const ValueId id = node.outputs[result];
+  storage_data_[program_.values[id].storage] = tensor.as<std::byte>();
+  return BindSymbols(id, tensor.shape, node.binds);
+}
+
+void Frame::Observe(int node) const {
+  for (const ValueId id : program_.graph.nodes[node].outputs) {
+    const ops::Tensor& tensor = tensors_[id];
+    workspace_.observer(DescribeValue(program_.graph.values[id]),
+                        ViewOf(tensor));
+  }
+}
+
+}  // namespace weebill::engine

@@ -1,0 +1,109 @@
+#ifndef WEEBILL_ENGINE_RUN_SESSION_H_
+#define WEEBILL_ENGINE_RUN_SESSION_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/compile/compiled_model.h"
+#include "engine/run/frame.h"
+#include "engine/run/list_runner.h"
+#include "engine/run/turn_keeper.h"
+#include "weebill/executor.h"
+
+namespace weebill::engine {
+
+// What an `Executor` is a handle to. Its calls are documented there. The caller
+// holds the turn for all but `Cancel` and the accessors.
+class Session {
+ public:
+  static absl::StatusOr<std::unique_ptr<Session>> Make(
+      std::shared_ptr<const CompiledModel> model,
+      const ExecutorOptions& options);
+
+  Session(std::shared_ptr<const CompiledModel> model,
+          const ExecutorOptions& options);
+
+  TurnKeeper& turns() { return turns_; }
+  const EntryPoint& entry_point() const {
+    return model_->entry_points[selected_];
+  }
+
+  absl::Status SelectEntryPoint(Key key);
+  absl::Status SetInput(Key key, const TensorView& tensor);
+  absl::Status SetOutput(Key key, void* data, size_t bytes);
+  absl::StatusOr<TensorView> Output(Key key) const;
+
+  absl::Status Run();
+  absl::Status Run(const std::vector<const TensorList*>& inputs,
+                   std::vector<TensorList>& outputs);
+  void Cancel() { shared_.interrupt.Cancel(); }
+  // A cancellation counts from here on.
+  void ForgetCancel() { shared_.interrupt.Clear(); }
+  absl::Status SetObserver(TensorObserver observer);
+
+  // In session_state.cc.
+  absl::Status ResetState();
+  std::vector<std::byte> SaveState() const;
+  absl::Status LoadState(std::span<const std::byte> state);
+
+  // In session_memory.cc.
+  absl::Status BindShapes();
+  absl::Status Reserve(const InputShapes& largest);
+  void Trim();
+  void SetBufferPolicy(const memory::BufferPolicy& policy) {
+    shared_.buffers.policy = policy;
+  }
+  MemoryUsage Usage() const;
+  MemoryPlan Plan() const;
+
+ private:
+  // One entry point's frame and bindings.
+  struct Entry {
+    std::unique_ptr<Frame> frame;  // Made when it is first selected.
+    std::vector<TensorView> inputs;
+    std::vector<bool> has_input;
+    std::vector<TensorView> outputs;
+    bool has_outputs = false;
+  };
+
+  struct CarriedInput {
+    int output;
+    int input;
+    std::optional<TensorView> start;
+    memory::Buffer zeros;   // The start, until `SetInput` gives another.
+    memory::Buffer loaded;  // From `LoadState`.
+  };
+
+  Entry& entry() { return entries_[selected_]; }
+  const Entry& entry() const { return entries_[selected_]; }
+
+  absl::Status BindEntry();
+  absl::Status CheckCallerOutputs() const;
+  // Runs `work`, and keeps its writes to variables only if it succeeds.
+  absl::Status Transact(absl::FunctionRef<absl::Status()> work);
+
+  absl::Status AddCarry(const Carry& carry);
+  void BindCarried(const CarriedInput& carried,
+                   const std::optional<TensorView>& tensor);
+  uint64_t StateFingerprint() const;
+  absl::Status MakeRealtime(const ExecutorOptions& options);
+
+  std::shared_ptr<const CompiledModel> model_;
+  const bool realtime_;
+  TurnKeeper turns_;
+  SharedState shared_;
+  Workspace workspace_;
+  std::vector<Entry> entries_;
+  std::vector<std::unique_ptr<Frame>> initializers_;
+  ListRunner lists_;
+  int selected_ = 0;
+  int carrying_entry_ = 0;
+  std::vector<CarriedInput> carried_;
+};
+
+}  // namespace weebill::engine
+
+#endif  // WEEBILL_ENGINE_RUN_SESSION_H_

@@ -1,0 +1,47 @@
+#include "passes/passes.h"
+
+#include <algorithm>
+
+#include "passes/rewrite.h"
+#include "passes/rewrites.h"
+
+namespace weebill::passes {
+
+void RemoveDeadNodes(graph::Graph& graph) {
+  std::vector<bool> needed(graph.values.size());
+  for (const ValueId id : graph.outputs) needed[id] = true;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    // A node without outputs is there for its effect, and a subgraph may hold
+    // one.
+    const bool live = node->outputs.empty() || !node->subgraphs.empty() ||
+                      std::any_of(node->outputs.begin(), node->outputs.end(),
+                                  [&](ValueId id) { return needed[id]; });
+    if (!live) {
+      node->op = nullptr;
+      continue;
+    }
+    for (const ValueId id : node->inputs) {
+      if (id != graph::kNoValue) needed[id] = true;
+    }
+    for (graph::Graph& subgraph : node->subgraphs) RemoveDeadNodes(subgraph);
+  }
+  std::erase_if(graph.nodes,
+                [](const Node& node) { return node.op == nullptr; });
+}
+
+absl::Status Optimize(graph::Graph& graph) {
+  for (Node& node : graph.nodes) {
+    for (graph::Graph& subgraph : node.subgraphs) {
+      WEEBILL_RETURN_IF_ERROR(Optimize(subgraph));
+    }
+  }
+  // First bring producers and consumers together.
+  ApplyRewrites(graph, {MergeReshapes, MergeTransposes, MergeConversions,
+                        DropIdentity, FoldPadIntoConv});
+  // Before the sigmoid is fused into something else.
+  ApplyRewrites(graph, {RecogniseSwish});
+  ApplyRewrites(graph, {FuseIntoEpilogue});
+  return Validate(graph);
+}
+
+}  // namespace weebill::passes
