@@ -1,0 +1,140 @@
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "ops/kernels/int8/loops/depthwise.h"
+#include "ops/kernels/int8/loops/dynamic_range.h"
+#include "ops/kernels/int8/loops/int4_gemm.h"
+#include "ops/kernels/int8/table_rows.h"
+#include "ops/kernels/int8/x86/widening_gemm.h"
+
+namespace weebill::ops {
+namespace {
+
+template <typename Vector>
+__m256i Raw(Vector vector) {
+  return reinterpret_cast<__m256i>(vector);
+}
+
+struct Avx2 {
+  using Sums [[gnu::vector_size(32)]] = uint32_t;
+  using Signed [[gnu::vector_size(32)]] = int32_t;
+  using Floats [[gnu::vector_size(32)]] = float;
+  using Shorts [[gnu::vector_size(32)]] = int16_t;
+  using UnsignedShorts [[gnu::vector_size(32)]] = uint16_t;
+  static constexpr int kLanes = 8;
+
+  struct Limits {
+    explicit Limits(const Int8Output& output)
+        : zero_point(_mm256_set1_epi16(output.zero_point)),
+          min(_mm256_set1_epi8(output.min)),
+          max(_mm256_set1_epi8(output.max)) {}
+    __m256i zero_point;
+    __m256i min;
+    __m256i max;
+  };
+
+  static Sums Add(Sums a, Sums b) { return a + b; }
+  static Sums Splat(int32_t value) {
+    return reinterpret_cast<Sums>(_mm256_set1_epi32(value));
+  }
+  // The float form is a load and nothing more, on every core.
+  static __m256 Broadcast32(const int8_t* bytes) {
+    return _mm256_set1_ps(LoadAs<float>(bytes));
+  }
+  static Floats ToFloats(Sums sums) { return _mm256_cvtepi32_ps(Raw(sums)); }
+  static Sums Scale(Sums sums, Floats scales) {
+    return reinterpret_cast<Sums>(_mm256_cvtps_epi32(ToFloats(sums) * scales));
+  }
+
+  static __m256i Narrow(Sums a, Sums b, Sums c, Sums d, const Limits& limits) {
+    const __m256i bytes =
+        _mm256_packs_epi16(_mm256_adds_epi16(_mm256_packs_epi32(Raw(a), Raw(b)),
+                                             limits.zero_point),
+                           _mm256_adds_epi16(_mm256_packs_epi32(Raw(c), Raw(d)),
+                                             limits.zero_point));
+    return _mm256_permutevar8x32_epi32(
+        _mm256_min_epi8(_mm256_max_epi8(bytes, limits.min), limits.max),
+        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
+
+  [[gnu::always_inline]] static void AddPairs(Shorts a, Shorts b, Sums& sums) {
+    // Left to itself, GCC puts the additions off or copies the sums about, and
+    // runs out of registers.
+    Sums total = sums;
+    asm volatile("vpaddd %1, %0, %0"
+                 : "+x"(total)
+                 : "x"(_mm256_madd_epi16(Raw(a), Raw(b))));
+    sums = total;
+  }
+};
+
+struct Avx2Depthwise : Avx2 {
+  static constexpr int kPixels = 4;
+  static constexpr int kTaps = 2;
+  static constexpr int kBytesPerTap = 2;
+  static constexpr int kInputShift = 0;
+
+  // Broadcast loads and a blend bring the bytes into both halves, so that no
+  // shuffle has to cross between them.
+  [[gnu::always_inline]] static void Interleave(
+      const int8_t* const (&taps)[kTaps], int8_t* words) {
+    const __m256i order =
+        _mm256_setr_epi8(0, 0, 8, 8, 1, 1, 9, 9, 2, 2, 10, 10, 3, 3, 11, 11, 4,
+                         4, 12, 12, 5, 5, 13, 13, 6, 6, 14, 14, 7, 7, 15, 15);
+    WEEBILL_INT8_UNROLL
+    for (int first = 0; first < 16; first += 8) {
+      const __m256d both = _mm256_blend_pd(
+          _mm256_set1_pd(LoadAs<double>(taps[0] + first)),
+          _mm256_set1_pd(LoadAs<double>(taps[1] + first)), 0b1010);
+      StoreAs(words + 4 * first,
+              _mm256_srai_epi16(_mm256_shuffle_epi8(Raw(both), order), 8));
+    }
+  }
+
+  [[gnu::always_inline]] static void Accumulate(const int8_t* words,
+                                                const int8_t* weights,
+                                                Sums (&sums)[2]) {
+    AddPairs(LoadAs<Shorts>(weights), LoadAs<Shorts>(words), sums[0]);
+    AddPairs(LoadAs<Shorts>(weights + 32), LoadAs<Shorts>(words + 32), sums[1]);
+  }
+};
+
+// Weights of 0 to 15 are too small to saturate vpmaddubsw.
+struct Avx2Int4 : Avx2 {
+  static constexpr int kRows = 3;
+  static constexpr int kWeightShift = 8;
+  struct Weights {
+    __m256i first;
+    __m256i second;
+  };
+
+  static Weights Unpack(const int8_t* bytes) {
+    const UnsignedShorts both = LoadAs<UnsignedShorts>(bytes) ^ 0x8888;
+    return {Raw(both & 0x0F0F), Raw(both >> 4 & 0x0F0F)};
+  }
+  static Weights Broadcast(const int8_t* bytes) {
+    return {Raw(Broadcast32(bytes)), Raw(Broadcast32(bytes + 4))};
+  }
+  [[gnu::always_inline]] static Sums Dot(Sums sums, const Weights& weights,
+                                         const Weights& inputs) {
+    const __m256i quads =
+        _mm256_add_epi16(_mm256_maddubs_epi16(weights.first, inputs.first),
+                         _mm256_maddubs_epi16(weights.second, inputs.second));
+    AddPairs(reinterpret_cast<Shorts>(quads), Shorts{} + 1, sums);
+    return sums;
+  }
+};
+
+}  // namespace
+
+constinit const Int8GemmKernel kInt8GemmAvx2 =
+    WideningGemmRow<Avx2, 6>("int8 gemm 6x16 avx2", Isa::kAvx2);
+constinit const Int4GemmKernel kInt4GemmAvx2 =
+    Int4GemmRow<Avx2Int4>("int4 gemm 3x16 avx2", Isa::kAvx2);
+constinit const Int8DepthwiseKernel kInt8DepthwiseAvx2 =
+    DepthwiseRow<Avx2Depthwise>("int8 depthwise avx2", Isa::kAvx2);
+constinit const DynamicRangeKernel kDynamicRangeAvx2 =
+    DynamicRangeRow<Avx2>("dynamic range avx2", Isa::kAvx2);
+
+}  // namespace weebill::ops
