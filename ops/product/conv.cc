@@ -3,6 +3,7 @@
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
+#include "ops/product/quantized/quantized_product.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -22,7 +23,7 @@ absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
 }
 
 KernelOr Conv::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
   if (!in.wants_reference() && HasWeights(in)) {
     return PrepareFloatConv(*this, in);
   }

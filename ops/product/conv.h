@@ -11,10 +11,10 @@ namespace weebill::ops {
 // Inputs: images [batch, height, width, channels]; weights of the static shape
 // [output channels, filter height, filter width, channels / groups]; and an
 // optional bias [output channels]. With as many groups as channels, it is a
-// depthwise convolution.
+// depthwise convolution. For integer operands, see `quantized_product.h`.
 struct Conv {
   static constexpr std::string_view kName = "Conv";
-  static constexpr int kOwnInputs = 3;
+  static constexpr int kOwnInputs = 5;
 
   schema::ConvT attrs;
   Epilogue epilogue;

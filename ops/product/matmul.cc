@@ -5,11 +5,12 @@
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
+#include "ops/product/quantized/quantized_product.h"
 
 namespace weebill::ops {
 
 absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
-  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(2, 1));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(2, 3));
   WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductInput, 2, kMaxRank));
   WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductWeights, 2, kMaxRank));
   const Shape& a = in.shape(kProductInput);
@@ -27,11 +28,12 @@ absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
                                         Shape(b.begin(), b.end() - 2)));
   output.push_back(a[row_axis]);
   output.push_back(b[column_axis]);
-  return InferProduct(in, std::move(output), column_axis);
+  const int scaled_axes = attrs.transpose_a ? 0 : row_axis + 1;
+  return InferProduct(in, std::move(output), column_axis, scaled_axes);
 }
 
 KernelOr MatMul::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
   if (!in.wants_reference()) return PrepareFloatMatMul(*this, in);
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
     reference::FloatMatMul(BindShape(attrs, run), FloatOperandsOf(run));

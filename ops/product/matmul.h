@@ -10,10 +10,10 @@ namespace weebill::ops {
 //
 // Inputs: a [..., rows, depth] and b [..., depth, columns], each with its last
 // two axes swapped if it is transposed, and an optional bias [columns]. The
-// leading axes broadcast.
+// leading axes broadcast. For integer operands, see `quantized_product.h`.
 struct MatMul {
   static constexpr std::string_view kName = "MatMul";
-  static constexpr int kOwnInputs = 3;
+  static constexpr int kOwnInputs = 5;
 
   schema::MatMulT attrs;
   Epilogue epilogue;

@@ -3,12 +3,18 @@
 #include <utility>
 
 #include "ops/elementwise/prepared_epilogue.h"
+#include "ops/product/quantized/quantized_product.h"
 #include "ops/serial_kernel.h"
 
 namespace weebill::ops {
 namespace {
 
 absl::Status CheckFloatOperands(const InferContext& in) {
+  if (in.has_input(kProductInputScales) ||
+      in.has_input(kProductInputZeroPoints)) {
+    return Invalid(
+        "the input is float32, so it takes no scales or zero points");
+  }
   for (const int input : {kProductWeights, kProductBias}) {
     if (!in.has_input(input)) continue;
     WEEBILL_RETURN_IF_ERROR(in.ExpectElement(input, {ElementType::kFloat32}));
@@ -23,7 +29,7 @@ absl::Status CheckFloatOperands(const InferContext& in) {
 }  // namespace
 
 absl::StatusOr<TensorTypes> InferProduct(InferContext& in, Shape output,
-                                         int channel_axis) {
+                                         int channel_axis, int scaled_axes) {
   if (in.has_input(kProductBias)) {
     WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductBias, 1));
     WEEBILL_RETURN_IF_ERROR(
@@ -35,12 +41,15 @@ absl::StatusOr<TensorTypes> InferProduct(InferContext& in, Shape output,
   WEEBILL_RETURN_IF_ERROR(in.ExpectElement(
       kProductInput,
       {ElementType::kFloat32, ElementType::kInt8, ElementType::kInt16}));
-  if (IsFloatProduct(in)) WEEBILL_RETURN_IF_ERROR(CheckFloatOperands(in));
+  WEEBILL_RETURN_IF_ERROR(
+      IsFloatProduct(in)
+          ? CheckFloatOperands(in)
+          : CheckQuantizedOperands(in, channel_axis, scaled_axes));
   return TensorTypes{{in.result(), std::move(output)}};
 }
 
 absl::Status CheckConvShapes(InferContext& in, int groups) {
-  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(2, 1));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(2, 3));
   WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductInput, 4));
   WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kProductWeights, 4));
   const Shape& weights = in.shape(kProductWeights);

@@ -24,9 +24,9 @@ inline bool HasWeights(const NodeView& in) {
 
 // Checks the operands' types and the bias's shape, and gives the type of a
 // result of this shape. Output channels lie along `channel_axis` of the
-// weights.
+// weights, and `scaled_axes` is as for `CheckQuantizedOperands`.
 absl::StatusOr<TensorTypes> InferProduct(InferContext& in, Shape output,
-                                         int channel_axis);
+                                         int channel_axis, int scaled_axes = 1);
 
 // Checks the shapes of a convolution's images and weights.
 absl::Status CheckConvShapes(InferContext& in, int groups);

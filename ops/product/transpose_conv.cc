@@ -3,6 +3,7 @@
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
+#include "ops/product/quantized/quantized_product.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -31,7 +32,7 @@ absl::StatusOr<TensorTypes> TransposeConv::Infer(InferContext& in) const {
 }
 
 KernelOr TransposeConv::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return Unsupported("integer operands");
+  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
   // The kernel lists the filter's taps, which only a constant keeps in bounds.
   if (!in.wants_reference() && HasWeights(in) &&
       in.constant(kProductWeights) != nullptr) {

@@ -13,7 +13,7 @@ namespace weebill::ops {
 // pad is that of a convolution over the output.
 struct TransposeConv {
   static constexpr std::string_view kName = "TransposeConv";
-  static constexpr int kOwnInputs = 3;
+  static constexpr int kOwnInputs = 5;
 
   schema::TransposeConvT attrs;
   Epilogue epilogue;

@@ -7,6 +7,7 @@
 #include "ops/movement/transpose.h"
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"
+#include "ops/product/quantized/add_product.h"
 #include "ops/product/transpose_conv.h"
 
 namespace weebill::formats::tflite {
@@ -16,7 +17,34 @@ struct Operands {
   ValueId input;
   ValueId weights;
   ValueId bias = kNoValue;
+  // Counts only where a float input meets integer weights.
+  ops::DynamicRange range = ops::DynamicRange::kAsymmetric;
 };
+
+ops::DynamicRange RangeOf(bool asymmetric) {
+  return asymmetric ? ops::DynamicRange::kAsymmetric
+                    : ops::DynamicRange::kSymmetric;
+}
+
+// Input 1. Beside float inputs, old files hold int8 weights in uint8 tensors.
+absl::StatusOr<ValueId> WeightsOf(LowerContext& op) {
+  const TensorType type = op.type(1);
+  if (op.output_encoding().element != ElementType::kFloat32 ||
+      !graph::IsInteger(type.element)) {
+    return op.input(1);
+  }
+  if (!type.quantized())
+    return Invalid("the weights are integers, so they must have a scale");
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(1));
+  if (op.builder().type(stored).element != ElementType::kUint8)
+    return op.input(1);
+  auto symmetric = std::make_shared<graph::Quantization>(*type.quantization);
+  std::ranges::fill(symmetric->zero_points, 0);
+  return op.builder().Add(
+      ops::Reshape{}, {stored},
+      {.dims = type.shape,
+       .result = Encoding{ElementType::kInt8, std::move(symmetric)}});
+}
 
 // Every product is added here.
 template <typename Product>
@@ -29,9 +57,11 @@ absl::StatusOr<ValueId> AddProduct(LowerContext& op, Product product,
     WEEBILL_ASSIGN_OR_RETURN(operands.bias,
                              ops::AddReshape(builder, operands.bias, {count}));
   }
-  return builder.Add(std::move(product),
-                     {operands.input, operands.weights, operands.bias},
-                     {.dims = std::move(dims), .result = op.output_encoding()});
+  return ops::AddProduct(
+      builder, std::move(product),
+      {operands.input, operands.weights, operands.bias},
+      {.dims = std::move(dims), .result = op.output_encoding()},
+      operands.range);
 }
 
 // The input's channels over those that each filter reads.
@@ -48,7 +78,7 @@ absl::StatusOr<int> GroupCount(const Dim& channels, const Dim& per_group) {
 
 template <typename Options>
 absl::Status LowerConvWith(LowerContext& op, ValueId weights,
-                           const Dim& channels) {
+                           const Dim& channels, ops::DynamicRange range) {
   const auto& options = op.options<Options>();
   ops::Conv conv;
   WEEBILL_ASSIGN_OR_RETURN(conv.attrs.height,
@@ -60,14 +90,24 @@ absl::Status LowerConvWith(LowerContext& op, ValueId weights,
   WEEBILL_ASSIGN_OR_RETURN(
       conv.attrs.groups, GroupCount(channels, op.builder().shape(weights)[3]));
   return op.SetActivatedOutput(
-      AddProduct(op, std::move(conv), {op.input(0), weights, op.input(2)}),
+      AddProduct(op, std::move(conv),
+                 {op.input(0), weights, op.input(2), range}),
       options.fused_activation_function());
 }
 
 absl::Status LowerConv(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 4));
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 4));
-  return LowerConvWith<fb::Conv2DOptions>(op, op.input(1), op.shape(0)[3]);
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId weights, WeightsOf(op));
+  // LiteRT quantizes symmetrically for one group whose scales are all the same.
+  const TensorType type = op.type(1);
+  const bool scales_differ =
+      type.quantized() && std::ranges::min(type.quantization->scales) !=
+                              std::ranges::max(type.quantization->scales);
+  const bool grouped =
+      op.shape(0)[3].is_static() && op.shape(0)[3] != type.shape[3];
+  return LowerConvWith<fb::Conv2DOptions>(op, weights, op.shape(0)[3],
+                                          RangeOf(scales_differ || grouped));
 }
 
 // As in LiteRT, the shapes settle the multiplier. Old files misstate it, so the
@@ -86,7 +126,8 @@ absl::Status LowerDepthwiseConv(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId weights,
       ops::AddTranspose(op.builder(), op.input(1), {3, 1, 2, 0}));
-  return LowerConvWith<fb::DepthwiseConv2DOptions>(op, weights, channels);
+  return LowerConvWith<fb::DepthwiseConv2DOptions>(
+      op, weights, channels, ops::DynamicRange::kAsymmetric);
 }
 
 absl::Status LowerFullyConnected(LowerContext& op) {
@@ -114,9 +155,15 @@ absl::Status LowerFullyConnected(LowerContext& op) {
 
   ops::MatMul product;
   product.attrs.transpose_b = true;
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId weights, WeightsOf(op));
+  // With scales in blocks, LiteRT is asymmetric whatever the option says.
+  const bool in_blocks =
+      op.type(1).quantized() && op.type(1).quantization->block_size != 0;
   WEEBILL_ASSIGN_OR_RETURN(
       ValueId result,
-      AddProduct(op, std::move(product), {input, op.input(1), op.input(2)}));
+      AddProduct(op, std::move(product),
+                 {input, weights, op.input(2),
+                  RangeOf(in_blocks || options.asymmetric_quantize_inputs())}));
   WEEBILL_ASSIGN_OR_RETURN(
       result,
       AddActivation(builder, result, options.fused_activation_function()));
@@ -130,7 +177,9 @@ absl::Status LowerBatchMatMul(LowerContext& op) {
   product.attrs.transpose_a = options.adj_x();
   product.attrs.transpose_b = options.adj_y();
   return op.SetOutput(
-      AddProduct(op, std::move(product), {op.input(0), op.input(1)}));
+      AddProduct(op, std::move(product),
+                 {op.input(0), op.input(1), kNoValue,
+                  RangeOf(options.asymmetric_quantize_inputs())}));
 }
 
 absl::StatusOr<ops::TransposeConv> MakeTransposeConv(fb::Padding padding,
@@ -207,23 +256,29 @@ absl::Status LowerMediaPipeTransposeConv(LowerContext& op) {
 }
 
 constexpr Lowering kRows[] = {
-    {Builtin::BATCH_MATMUL, LowerBatchMatMul, {2}, "float32, int8, int16"},
-    {Builtin::CONV_2D, LowerConv, {2, 1}, "float32, int8, uint8, int16"},
+    {Builtin::BATCH_MATMUL,
+     LowerBatchMatMul,
+     {2},
+     "float32, int8, int16, dynamic range"},
+    {Builtin::CONV_2D,
+     LowerConv,
+     {2, 1},
+     "float32, int8, uint8, int16, dynamic range"},
     {Builtin::CONV_3D, LowerConv3d, {2, 1}, "float32"},
     {Builtin::CONV_3D_TRANSPOSE, LowerTransposeConv3d, {3, 1}, "float32"},
     {Builtin::DEPTHWISE_CONV_2D,
      LowerDepthwiseConv,
      {2, 1},
-     "float32, int8, uint8, int16"},
+     "float32, int8, uint8, int16, dynamic range"},
     {Builtin::FULLY_CONNECTED,
      LowerFullyConnected,
      {2, 1},
-     "float32, int8, uint8, int16",
-     "no shuffled weights"},
+     "float32, int8, uint8, int16, dynamic range",
+     "Weights may be int4, with scales in blocks too. None are shuffled."},
     {Builtin::TRANSPOSE_CONV,
      LowerTransposeConv,
      {3, 1},
-     "float32, int8, uint8, int16"},
+     "float32, int8, uint8, int16, dynamic range"},
     {"Convolution2DTransposeBias",
      LowerMediaPipeTransposeConv,
      {2, 1},
