@@ -49,6 +49,9 @@ struct Quad {
 };
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(FloatTag(), value); }
+HWY_INLINE Quad SplatQuad(float value) {
+  return {{Splat(value), Splat(value), Splat(value), Splat(value)}};
+}
 HWY_INLINE Ints SplatInt(int32_t value) { return hn::Set(IntTag(), value); }
 HWY_INLINE Floats ToFloats(Ints v) { return hn::ConvertTo(FloatTag(), v); }
 
@@ -171,10 +174,9 @@ HWY_INLINE Floats LoadUpTo(const Byte* from, int64_t count) {
 
 template <typename T>
 HWY_INLINE Quad LoadQuad(const T* from) {
-  Quad quad;
-  WEEBILL_UNROLL
-  for (int i = 0; i < 4; ++i) quad.v[i] = LoadUpTo(from + i * kLanes, kLanes);
-  return quad;
+  return {{LoadUpTo(from, kLanes), LoadUpTo(from + kLanes, kLanes),
+           LoadUpTo(from + 2 * kLanes, kLanes),
+           LoadUpTo(from + 3 * kLanes, kLanes)}};
 }
 
 #if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR

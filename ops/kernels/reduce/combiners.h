@@ -50,11 +50,10 @@ HWY_INLINE Floats FillAfter(Floats v, int64_t count, float filler) {
 // Combines `count` neighbours, and gives the result in every lane.
 template <typename Combiner, typename T>
 HWY_INLINE Floats FoldRow(const T* row, int64_t count) {
-  const Floats start = Splat(Combiner::kStart);
-  Floats result = start;
+  Floats result = Splat(Combiner::kStart);
   int64_t i = 0;
   if (count >= kQuadLanes) {
-    Quad parts = {{start, start, start, start}};
+    Quad parts = SplatQuad(Combiner::kStart);
     for (; i + kQuadLanes <= count; i += kQuadLanes) {
       const Quad quad = LoadQuad(row + i);
       WEEBILL_UNROLL

@@ -24,10 +24,7 @@ HWY_INLINE void VisitTaps(const FoldArgs& args, const T* window,
 template <typename Combiner, int kVectors>
 struct FloatAccumulator {
   HWY_INLINE explicit FloatAccumulator(int64_t channels = kLanes)
-      : last_channels(channels) {
-    WEEBILL_UNROLL
-    for (Floats& v : quad.v) v = Splat(Combiner::kStart);
-  }
+      : quad(SplatQuad(Combiner::kStart)), last_channels(channels) {}
 
   template <typename T>
   HWY_INLINE void Take(const T* tap) {
