@@ -16,7 +16,6 @@ struct Avx2 {
   static Vec Load(const float* source) { return _mm256_loadu_ps(source); }
   static void Store(Vec x, float* target) { _mm256_storeu_ps(target, x); }
   static Vec Splat(float x) { return _mm256_set1_ps(x); }
-  static Vec Add(Vec a, Vec b) { return _mm256_add_ps(a, b); }
   static Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
     return sum;

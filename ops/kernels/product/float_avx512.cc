@@ -21,7 +21,6 @@ struct Avx512 {
   static Vec Load(const float* source) { return _mm512_loadu_ps(source); }
   static void Store(Vec x, float* target) { _mm512_storeu_ps(target, x); }
   static Vec Splat(float x) { return _mm512_set1_ps(x); }
-  static Vec Add(Vec a, Vec b) { return _mm512_add_ps(a, b); }
   static Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;

@@ -39,6 +39,36 @@ struct FloatGemm {
   float max;
 };
 
+// Winograd's F(2x2, 3x3) makes each 2x2 patch of a convolution's output from a
+// 4x4 patch of its input, with 16 matrix products in place of 36. Each matrix
+// has a row for each patch. Channels come in whole panels.
+inline constexpr int kWinogradMatrices = 16;
+
+struct FloatWinogradInput {
+  int64_t patches;
+  int64_t channels;
+  // Line `j` of patch `i`, four pixels long, is at `run_table[j * patches +
+  // i]`.
+  const void* const* run_table;
+  float* matrices;
+  int64_t matrix_stride;
+};
+
+// Patches that lie side by side. The last may be cut short, and all may be.
+struct FloatWinogradOutput {
+  int64_t height;  // 1 or 2.
+  int64_t width;   // In pixels.
+  int64_t channels;
+  const float* matrices;
+  int64_t matrix_stride;
+  const float* residual;  // Null, or laid out as the output, which it may be.
+  float* output;
+  int64_t pixel_stride;
+  int64_t line_stride;
+  float min;
+  float max;
+};
+
 struct FloatGemmKernel {
   const char* name;
   Isa isa;
@@ -50,6 +80,8 @@ struct FloatGemmKernel {
   // Fills its vectors along the depth: for so few channels that a panel would
   // be mostly zeros.
   void (*dot)(const FloatGemm& gemm);
+  void (*winograd_input)(const FloatWinogradInput& transform);
+  void (*winograd_output)(const FloatWinogradOutput& transform);
 };
 
 std::span<const FloatGemmKernel> FloatGemmKernels();

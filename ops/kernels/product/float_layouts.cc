@@ -1,6 +1,7 @@
 #include "ops/kernels/product/float_layouts.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace weebill::ops {
@@ -36,6 +37,11 @@ void Transpose4x4(const float* source, int64_t source_stride, float* target,
             target + 2 * target_stride);
   StoreQuad(__builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7),
             target + 3 * target_stride);
+}
+
+// Three taps along one axis become four factors.
+std::array<Quad, 4> WinogradFactors(Quad a, Quad b, Quad c) {
+  return {a, (a + c + b) * 0.5f, (a + c - b) * 0.5f, c};
 }
 
 }  // namespace
@@ -80,6 +86,31 @@ void PackFloatPanels(const FloatMatrixView& weights, float* panels,
       std::fill_n(panel, weights.columns * kFloatPanelWidth, 0.0f);
     }
     CopyFloatMatrix(part.Transposed(), panel, kFloatPanelWidth);
+  }
+}
+
+void PackWinogradPanels(const float* weights, int64_t channels, int64_t depth,
+                        float* panels) {
+  const int64_t panel_floats = depth * kFloatPanelWidth;
+  const int64_t matrix_floats = FloatPanelCount(channels) * panel_floats;
+  const auto at = [&](int y, int x) {
+    return panels + (4 * y + x) * matrix_floats;
+  };
+  // The taps are packed in the places of nine matrices, and transformed there.
+  for (int tap = 0; tap < 9; ++tap) {
+    PackFloatPanels({weights + tap * depth, channels, depth, 9 * depth, 1},
+                    at(tap / 3, tap % 3), panel_floats);
+  }
+  for (int64_t i = 0; i < matrix_floats; i += 4) {
+    std::array<Quad, 4> rows[3];
+    for (int y = 0; y < 3; ++y) {
+      rows[y] = WinogradFactors(LoadQuad(at(y, 0) + i), LoadQuad(at(y, 1) + i),
+                                LoadQuad(at(y, 2) + i));
+    }
+    for (int x = 0; x < 4; ++x) {
+      const auto column = WinogradFactors(rows[0][x], rows[1][x], rows[2][x]);
+      for (int y = 0; y < 4; ++y) StoreQuad(column[y], at(y, x) + i);
+    }
   }
 }
 

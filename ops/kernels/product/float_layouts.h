@@ -36,6 +36,11 @@ int64_t FloatPanelCount(int64_t channels);
 void PackFloatPanels(const FloatMatrixView& weights, float* panels,
                      int64_t panel_stride);
 
+// From weights [channels, 3, 3, depth], packs the 16 matrices [channels, depth]
+// that Winograd's F(2x2, 3x3) multiplies by, one after the other.
+void PackWinogradPanels(const float* weights, int64_t channels, int64_t depth,
+                        float* panels);
+
 // Gives back row-major weights [channels, depth].
 void UnpackFloatPanels(const float* panels, int64_t channels, int64_t depth,
                        float* weights);

@@ -16,7 +16,6 @@ struct Neon {
   static Vec Load(const float* source) { return vld1q_f32(source); }
   static void Store(Vec x, float* target) { vst1q_f32(target, x); }
   static Vec Splat(float x) { return vdupq_n_f32(x); }
-  static Vec Add(Vec a, Vec b) { return vaddq_f32(a, b); }
   static Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm volatile("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
     return sum;

@@ -11,7 +11,7 @@ using Quad [[gnu::vector_size(16)]] = float;
 template <typename T>
 struct Plain {
   using Vec = T;
-  static constexpr int kLanes = sizeof(Vec) / sizeof(float);
+  static constexpr int kLanes = sizeof(Vec) / 4;
 
   static Vec Load(const float* source) {
     Vec x;
@@ -22,7 +22,6 @@ struct Plain {
     __builtin_memcpy(target, &x, sizeof x);
   }
   static Vec Splat(float x) { return x - Vec{}; }
-  static Vec Add(Vec a, Vec b) { return a + b; }
   static Vec MulAdd(Vec a, Vec b, Vec sum) { return a * b + sum; }
   static Vec AtLeast(Vec x, Vec bound) { return bound > x ? bound : x; }
   static Vec AtMost(Vec x, Vec bound) { return bound < x ? bound : x; }

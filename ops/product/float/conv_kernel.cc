@@ -64,6 +64,7 @@ KernelOr PrepareFloatConv(const Conv& conv, const PrepareContext& in) {
   const Shape& filters = in.shape(kProductWeights);
   const int groups = conv.attrs.groups;
   if (groups > 1 && filters[3] == 1) return PrepareFloatDepthwise(conv, in);
+  if (SuitsWinograd(conv, in)) return PrepareFloatWinograd(conv, in);
 
   const WindowRuns windows({.width = {.taps = filters[2].value(),
                                       .dilation = conv.attrs.width.dilation()},
@@ -73,9 +74,8 @@ KernelOr PrepareFloatConv(const Conv& conv, const PrepareContext& in) {
   const FloatWeightLayout layout =
       ConvWeightLayout(in, groups, windows.run_length());
   WEEBILL_ASSIGN_OR_RETURN(
-      auto parts,
-      FloatProductKernel::Parts::Make(
-          in, conv.epilogue, MicrokernelStages::kResidualThenClamp, layout));
+      auto parts, FloatProductKernel::Parts::Make(
+                      in, conv.epilogue, FloatWeights::Make(in, layout)));
   return std::make_unique<FloatConvKernel>(std::move(parts), conv.attrs,
                                            layout);
 }

@@ -35,7 +35,6 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
     const int64_t lines = shape.batch * shape.height.output;
     geometry.layout = layout_;
     geometry.most_rows = std::min(lines, kMostLines);
-    geometry.pixels_per_row = shape.width.output;
     geometry.tiles = ProductTiles(
         {.rows = lines,
          .channels = layout_.channels,
@@ -94,6 +93,15 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
          .max = epilogue().max()});
   }
 
+  void ApplyEpilogue(const RunContext& in,
+                     const OutputTile& piece) const override {
+    const int64_t width = in.geometry<Geometry>().shape.width.output;
+    OutputTile pixels = piece;
+    pixels.first_row *= width;
+    pixels.rows *= width;
+    epilogue().Apply(in, pixels);
+  }
+
   // Points `lines` at copies that have an input channel for each output
   // channel. The copies follow the pointers, and each line is copied once.
   void RepeatChannels(const void** lines, int64_t count,
@@ -126,7 +134,8 @@ KernelOr PrepareFloatDepthwise(const Conv& conv, const PrepareContext& in) {
   layout.form = FloatWeightLayout::Form::kColumns;
   WEEBILL_ASSIGN_OR_RETURN(
       auto parts, FloatProductKernel::Parts::Make(
-                      in, conv.epilogue, MicrokernelStages::kClamp, layout));
+                      in, conv.epilogue, FloatWeights::Make(in, layout),
+                      MicrokernelStages::kClamp));
   return std::make_unique<FloatDepthwiseConvKernel>(
       std::move(parts), conv.attrs, layout, in.isa());
 }

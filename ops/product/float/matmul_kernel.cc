@@ -90,9 +90,8 @@ KernelOr PrepareFloatMatMul(const MatMul& product, const PrepareContext& in) {
     layout = LayoutOf(*shape, product.attrs.transpose_b);
   }
   WEEBILL_ASSIGN_OR_RETURN(
-      auto parts,
-      FloatProductKernel::Parts::Make(
-          in, product.epilogue, MicrokernelStages::kResidualThenClamp, layout));
+      auto parts, FloatProductKernel::Parts::Make(
+                      in, product.epilogue, FloatWeights::Make(in, layout)));
   return std::make_unique<FloatMatMulKernel>(std::move(parts), product.attrs);
 }
 

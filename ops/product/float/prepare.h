@@ -9,12 +9,15 @@
 
 namespace weebill::ops {
 
-// `PrepareFloatConv` turns to this where each filter reads one channel.
-KernelOr PrepareFloatDepthwise(const Conv& conv, const PrepareContext& in);
 KernelOr PrepareFloatConv(const Conv& conv, const PrepareContext& in);
 KernelOr PrepareFloatMatMul(const MatMul& product, const PrepareContext& in);
 KernelOr PrepareFloatTransposeConv(const TransposeConv& conv,
                                    const PrepareContext& in);
+
+// The special cases that `PrepareFloatConv` turns to.
+KernelOr PrepareFloatDepthwise(const Conv& conv, const PrepareContext& in);
+bool SuitsWinograd(const Conv& conv, const PrepareContext& in);
+KernelOr PrepareFloatWinograd(const Conv& conv, const PrepareContext& in);
 
 }  // namespace weebill::ops
 

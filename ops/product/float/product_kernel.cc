@@ -26,11 +26,10 @@ constexpr int64_t kPieceRowUnit = 24;  // Whole tiles of 4, 6 and 8 rows.
 }  // namespace
 
 absl::StatusOr<FloatProductKernel::Parts> FloatProductKernel::Parts::Make(
-    const PrepareContext& in, const Epilogue& epilogue, MicrokernelStages able,
-    const FloatWeightLayout& layout, std::vector<int64_t> tap_order) {
+    const PrepareContext& in, const Epilogue& epilogue,
+    absl::StatusOr<FloatWeights> weights, MicrokernelStages able) {
   Parts parts = {.gemm = &ChooseRow(FloatGemmKernels(), in.isa())};
-  WEEBILL_ASSIGN_OR_RETURN(
-      parts.weights, FloatWeights::Make(in, layout, std::move(tap_order)));
+  WEEBILL_ASSIGN_OR_RETURN(parts.weights, std::move(weights));
   WEEBILL_ASSIGN_OR_RETURN(parts.epilogue,
                            PreparedEpilogue::Make(epilogue, in, able));
   // Each element of a residual is read just before its place is written.
@@ -49,11 +48,9 @@ absl::Status FloatProductKernel::Run(const RunContext& in,
     weights().RunPackingStep(in, pieces.layout, tiles);
     return absl::OkStatus();
   }
-  pieces.tiles.ForEach(tiles, pieces.most_rows, [&](OutputTile piece) {
+  pieces.tiles.ForEach(tiles, pieces.most_rows, [&](const OutputTile& piece) {
     Compute(in, piece);
-    piece.first_row *= pieces.pixels_per_row;
-    piece.rows *= pieces.pixels_per_row;
-    epilogue().Apply(in, piece);
+    ApplyEpilogue(in, piece);
   });
   return absl::OkStatus();
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "ops/elementwise/prepared_epilogue.h"
 #include "ops/kernels/product/float_kernels.h"
@@ -21,12 +20,10 @@ namespace weebill::ops {
 class FloatProductKernel : public Kernel {
  public:
   struct Parts {
-    // The arguments after `able` are those of `FloatWeights::Make`.
-    static absl::StatusOr<Parts> Make(const PrepareContext& in,
-                                      const Epilogue& epilogue,
-                                      MicrokernelStages able,
-                                      const FloatWeightLayout& layout,
-                                      std::vector<int64_t> tap_order = {});
+    static absl::StatusOr<Parts> Make(
+        const PrepareContext& in, const Epilogue& epilogue,
+        absl::StatusOr<FloatWeights> weights,
+        MicrokernelStages able = MicrokernelStages::kResidualThenClamp);
 
     FloatWeights weights;
     PreparedEpilogue epilogue;
@@ -49,10 +46,14 @@ class FloatProductKernel : public Kernel {
     FloatWeightLayout layout;
     ProductTiles tiles;
     int64_t most_rows = 0;
-    int64_t pixels_per_row = 1;
   };
 
   virtual void Compute(const RunContext& in, const OutputTile& piece) const = 0;
+  // A subclass whose rows are not pixels must find those of the piece.
+  virtual void ApplyEpilogue(const RunContext& in,
+                             const OutputTile& piece) const {
+    epilogue().Apply(in, piece);
+  }
 
   // Fills in `pieces`, whose layout is set, for matrix products with this many
   // rows in all. `groups` of the layout's matrices lie side by side.
@@ -78,6 +79,7 @@ class FloatProductKernel : public Kernel {
                       const OutputTile& part, int64_t index = 0,
                       int64_t row_step = 1) const;
 
+  const FloatGemmKernel& gemm_kernel() const { return *parts_.gemm; }
   const FloatWeights& weights() const { return parts_.weights; }
   const PreparedEpilogue& epilogue() const { return parts_.epilogue; }
 

@@ -152,9 +152,9 @@ KernelOr PrepareFloatTransposeConv(const TransposeConv& conv,
   const FloatWeightLayout layout =
       ConvWeightLayout(in, conv.attrs.groups, filters[3].value());
   WEEBILL_ASSIGN_OR_RETURN(
-      auto parts, FloatProductKernel::Parts::Make(
-                      in, conv.epilogue, MicrokernelStages::kResidualThenClamp,
-                      layout, std::move(order)));
+      auto parts,
+      FloatProductKernel::Parts::Make(
+          in, conv.epilogue, FloatWeights::Make(in, layout, std::move(order))));
   return std::make_unique<FloatTransposeConvKernel>(
       std::move(parts), conv.attrs, layout, std::move(taps));
 }

@@ -1,6 +1,7 @@
 #include "ops/product/float/weights.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -76,16 +77,38 @@ absl::StatusOr<FloatWeights> FloatWeights::Make(
         }));
     weights.constant_ = true;
   }
+  WEEBILL_RETURN_IF_ERROR(weights.CopyBias(in));
+  return weights;
+}
+
+absl::StatusOr<FloatWeights> FloatWeights::ForWinograd(
+    const PrepareContext& in, const FloatWeightLayout& layout) {
+  FloatWeights weights;
+  const float* source = in.constant(kProductWeights)->as<float>().data();
+  WEEBILL_ASSIGN_OR_RETURN(
+      weights.packed_,
+      in.Pack(kProductWeights,
+              absl::StrCat("winograd ", layout.channels, "x", layout.depth),
+              layout.bytes(), [&](void* target) {
+                PackWinogradPanels(source, layout.channels, layout.depth,
+                                   static_cast<float*>(target));
+              }));
+  weights.constant_ = true;
+  WEEBILL_RETURN_IF_ERROR(weights.CopyBias(in));
+  return weights;
+}
+
+absl::Status FloatWeights::CopyBias(const PrepareContext& in) {
   if (in.has_input(kProductBias) && in.constant(kProductBias) != nullptr) {
     const float* source = in.constant(kProductBias)->as<float>().data();
     const int64_t count = in.shape(kProductBias)[0].value();
     WEEBILL_ASSIGN_OR_RETURN(
-        weights.bias_,
+        bias_,
         in.Pack(kProductBias, "copy", count * sizeof(float), [&](void* target) {
           std::copy_n(source, count, static_cast<float*>(target));
         }));
   }
-  return weights;
+  return absl::OkStatus();
 }
 
 bool FloatWeights::ReadsInput(int input) const {

@@ -2,8 +2,6 @@
 #define WEEBILL_OPS_PRODUCT_FLOAT_WEIGHTS_H_
 
 #include <cstdint>
-#include <span>
-#include <string>
 #include <vector>
 
 #include "ops/kernels/product/float_layouts.h"
@@ -47,6 +45,10 @@ class FloatWeights {
                                            const FloatWeightLayout& layout,
                                            std::vector<int64_t> tap_order = {});
 
+  // For constant 3x3 filters, which become the layout's 16 matrices of panels.
+  static absl::StatusOr<FloatWeights> ForWinograd(
+      const PrepareContext& in, const FloatWeightLayout& layout);
+
   bool ReadsInput(int input) const;
 
   // The packing step, if one is needed, and then `product`.
@@ -65,6 +67,7 @@ class FloatWeights {
   const float* bias(const RunContext& in, int64_t channel) const;
 
  private:
+  absl::Status CopyBias(const PrepareContext& in);
   void Pack(const float* source, const FloatWeightLayout& layout,
             TileRange tiles, float* target) const;
 

@@ -142,6 +142,14 @@ def test_random_options(add, seed, rng):
     check(g)
 
 
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+def test_winograd(padding, rng):
+    g = Model()
+    inputs = [g.input((2, 11, 14, 64)), weights(g, rng, (32, 3, 3, 64)), weights(g, rng, [32])]
+    g.output(g.op("CONV_2D", inputs, padding=padding, stride_h=1, stride_w=1))
+    check(g)
+
+
 @pytest.mark.parametrize("shape", [(1, 1, 1, 8), (2, 7, 12, 8), (1, 16, 5, 8)])
 def test_dynamic_images(shape, rng):
     g = Model()

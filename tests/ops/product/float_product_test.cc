@@ -141,6 +141,13 @@ TEST(FloatConvTest, Windows) {
       {{5, 4, 2, 2}, {2, 1, Padding::kSameLower, 0, 0}, Padded(0, 0)});
 }
 
+TEST(FloatConvTest, Winograd) {
+  ExpectConvMatches<Conv>({{16, 3, 3, 16}});
+  ExpectConvMatches<Conv>(
+      {{48, 3, 3, 32}, Padded(0, 0), Padded(3, 2), 1, {{2, 7, 5}, {1, 3, 60}}});
+  ExpectConvMatches<Conv>({.filters = {128, 3, 3, 16}, .images = {{1, 4, 5}}});
+}
+
 TEST(FloatConvTest, Groups) {
   ExpectConvMatches<Conv>({{36, 3, 3, 4}, Same(), Same(2), 2});
   ExpectConvMatches<Conv>({{15, 1, 1, 3}, Same(), Same(), 5});

@@ -230,6 +230,53 @@ TEST_P(FloatGemmTest, RowsAreTheSameAloneOrTogetherAndKeepNan) {
   }
 }
 
+TEST_P(FloatGemmTest, WinogradMatchesTheReference) {
+  constexpr int64_t kInputs = 32, kOutputs = 16, kPatches = 3;
+  constexpr int64_t kInputWidth = 2 * kPatches + 2;
+  for (const int cut : {0, 1, 2, 3}) {
+    const ConvShape shape = {1,
+                             {4, 2 - cut / 2, 3},
+                             {kInputWidth, 2 * kPatches - cut % 2, 3},
+                             kInputs,
+                             kOutputs};
+    const Guard guard = cut % 3 == 0 ? Guard::kStart : Guard::kEnd;
+    GuardedArray<float> image(4 * kInputWidth * kInputs, guard);
+    GuardedArray<float> filters(kOutputs * shape.depth(), guard);
+    GuardedArray<float> output(shape.output_pixels() * kOutputs, guard);
+    for (auto* array : {&image, &filters, &output}) draw_.Fill(array->span());
+    std::vector<float> expected(output.size());
+    reference::FloatConv(
+        shape, /*transposed=*/false,
+        {image.data(), filters.data(), nullptr, expected.data()});
+    for (size_t i = 0; i < expected.size(); ++i) {
+      expected[i] = std::clamp(expected[i] + output[i], -5.0f, 6.0f);
+    }
+
+    GuardedArray<float> panels(kWinogradMatrices * kOutputs * kInputs, guard);
+    GuardedArray<float> inputs(kWinogradMatrices * kPatches * kInputs, guard);
+    GuardedArray<float> sums(kWinogradMatrices * kPatches * kOutputs, guard);
+    GuardedArray<const void*> table(4 * kPatches, guard);
+    for (size_t i = 0; i < table.size(); ++i) {
+      table[i] =
+          &image[(i / kPatches * kInputWidth + i % kPatches * 2) * kInputs];
+    }
+    PackWinogradPanels(filters.data(), kOutputs, kInputs, panels.data());
+    GetParam()->winograd_input(
+        {kPatches, kInputs, table.data(), inputs.data(), kPatches * kInputs});
+    reference::FloatMatMul(
+        MatMulShape::Of(
+            std::vector<int64_t>{kWinogradMatrices, kPatches, kInputs},
+            std::vector<int64_t>{kWinogradMatrices, kInputs, kOutputs}, false,
+            false),
+        {inputs.data(), panels.data(), nullptr, sums.data()});
+    GetParam()->winograd_output({shape.height.output, shape.width.output,
+                                 kOutputs, sums.data(), kPatches * kOutputs,
+                                 output.data(), output.data(), kOutputs,
+                                 shape.width.output * kOutputs, -5, 6});
+    EXPECT_EQ(std::vector(output.begin(), output.end()), expected);
+  }
+}
+
 class FloatDepthwiseTest
     : public testing::TestWithParam<const FloatDepthwiseKernel*> {
  protected:
