@@ -117,7 +117,7 @@ def test_mean_and_std_for_each_channel_then_quantized(work, picture, pixels):
 
 
 def test_scaling_from_metadata(zoo, work, picture):
-    _, notes = work.outputs(zoo / "blazeface_short_fp16.tflite", "--input", work.save(picture))
+    _, notes = work.outputs(zoo / "mobilenet_v1_025_224_f32.tflite", "--input", work.save(picture))
     assert "mean 127.5 and std 127.5 from the model's metadata" in notes
 
 

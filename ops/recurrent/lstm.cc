@@ -1,0 +1,162 @@
+#include "ops/recurrent/lstm.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "ops/recurrent/float_step_product.h"
+#include "ops/recurrent/lstm_sizes.h"
+#include "ops/reference/recurrent/cell_math.h"
+
+namespace weebill::ops {
+namespace {
+
+using Product = std::unique_ptr<const FloatStepProduct>;
+
+class LstmKernel final : public SequenceKernel {
+ public:
+  // Diagonal recurrent weights need no product.
+  LstmKernel(const PrepareContext& in, schema::LstmT attrs, Product recurrent,
+             Product projection)
+      : SequenceKernel(in, attrs.order,
+                       recurrent ? recurrent->name() : "diagonal"),
+        attrs_(std::move(attrs)),
+        sizes_(in),
+        recurrent_(std::move(recurrent)),
+        projection_(std::move(projection)) {}
+
+  bool ReadsInput(int input) const override {
+    return !(recurrent_ && recurrent_->Holds(input)) &&
+           !(projection_ && projection_->Holds(input));
+  }
+
+ private:
+  size_t ScratchBytes(int64_t rows) const override {
+    return Scratch::Bytes<float>(rows * sizes_.width()) +
+           Scratch::Bytes<float>(rows * sizes_.cells) +
+           std::max(recurrent_ ? recurrent_->ScratchBytes(rows) : 0,
+                    projection_ ? projection_->ScratchBytes(rows) : 0);
+  }
+
+  void Advance(const RunContext& in, const SequenceStep& step,
+               Scratch scratch) const override {
+    auto* hidden = static_cast<float*>(step.hidden);
+    float* gates = scratch.Take<float>(step.rows * sizes_.width());
+    float* outputs =
+        projection_ ? scratch.Take<float>(step.rows * sizes_.cells) : hidden;
+    const FloatStep sums = {step.rows, hidden,
+                            static_cast<const float*>(step.drive),
+                            step.drive_stride, gates};
+    recurrent_ ? recurrent_->Multiply(in, sums, scratch)
+               : MultiplyByDiagonals(in, sums);
+    for (int64_t row = 0; row < step.rows; ++row) {
+      AdvanceCells(in, gates + row * sizes_.width(),
+                   static_cast<float*>(step.cell) + row * sizes_.cells,
+                   outputs + row * sizes_.cells);
+    }
+    if (!projection_) return;
+    projection_->Multiply(
+        in,
+        {step.rows, outputs, DataOf<float>(in, kLstmProjectionBias), 0, hidden},
+        scratch);
+    Clip(attrs_.projection_clip, step.rows * sizes_.hidden, hidden);
+  }
+
+  void MultiplyByDiagonals(const RunContext& in, const FloatStep& step) const {
+    const float* diagonals = in.input(kRecurrentWeights).as<float>();
+    for (int64_t row = 0; row < step.rows; ++row) {
+      for (int64_t at = 0; at < sizes_.width(); at += sizes_.cells) {
+        math().multiply_add(diagonals + at, step.input + row * sizes_.cells,
+                            step.AddendOf(row) + at, sizes_.cells,
+                            step.output + row * sizes_.width() + at);
+      }
+    }
+  }
+
+  void AdvanceCells(const RunContext& in, float* gates, float* cell,
+                    float* output) const {
+    const int64_t cells = sizes_.cells;
+    for (int gate = 0; gate <= sizes_.forget_gate(); ++gate) {
+      FinishGate(in, gate, cell, gates);
+    }
+    float* candidate = FinishGate(in, sizes_.candidate(), cell, gates);
+    math().multiply_add(gates + sizes_.forget_gate() * cells, cell, nullptr,
+                        cells, cell);
+    // The forget gate is spent, so a coupled input gate can take its place.
+    if (!sizes_.has_input_gate()) {
+      for (int64_t i = 0; i < cells; ++i) gates[i] = 1 - gates[i];
+    }
+    math().multiply_add(gates, candidate, cell, cells, cell);
+    Clip(attrs_.cell_clip, cells, cell);
+
+    const float* output_gate =
+        FinishGate(in, sizes_.output_gate(), cell, gates);
+    Activate(attrs_.activation, cell, cells, candidate);
+    math().multiply_add(output_gate, candidate, nullptr, cells, output);
+  }
+
+  // Takes one gate from its sums through its activation, and returns it.
+  float* FinishGate(const RunContext& in, int gate, const float* cell,
+                    float* gates) const {
+    const int64_t cells = sizes_.cells;
+    const int64_t at = gate * cells;
+    float* values = gates + at;
+    const bool is_candidate = gate == sizes_.candidate();
+    if (in.has_input(kLstmPeepholes) && !is_candidate) {
+      math().multiply_add(DataOf<float>(in, kLstmPeepholes) + at, cell, values,
+                          cells, values);
+    }
+    if (in.has_input(kLstmNormWeights)) {
+      reference::NormalizeRow(DataOf<float>(in, kLstmNormWeights) + at,
+                              DataOf<float>(in, kLstmNormBias) + at, cells,
+                              values);
+    }
+    is_candidate ? Activate(attrs_.activation, values, cells, values)
+                 : math().sigmoid(values, cells, values);
+    return values;
+  }
+
+  void Clip(float bound, int64_t count, float* values) const {
+    if (bound > 0) Activate({false, -bound, bound}, values, count, values);
+  }
+
+  schema::LstmT attrs_;
+  LstmSizes sizes_;
+  Product recurrent_;
+  Product projection_;
+};
+
+bool IsMatrix(const NodeView& in, int input) {
+  return in.has_input(input) && in.rank(input) == 2 &&
+         (input == kRecurrentWeights || input == kLstmProjection);
+}
+
+absl::StatusOr<Product> ProductOf(const PrepareContext& in, int input,
+                                  bool asymmetric) {
+  if (!IsMatrix(in, input)) return Product();
+  return FloatStepProduct::Make(in, input, asymmetric);
+}
+
+}  // namespace
+
+absl::StatusOr<TensorTypes> Lstm::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(CheckActivation(attrs.activation));
+  for (int input = 0; input < in.input_count(); ++input) {
+    if (!in.has_input(input)) continue;
+    WEEBILL_RETURN_IF_ERROR(
+        IsMatrix(in, input) ? FloatStepProduct::CheckWeights(in, input)
+                            : in.ExpectElement(input, {ElementType::kFloat32}));
+  }
+  return InferLstmShapes(in, attrs.order);
+}
+
+KernelOr Lstm::Prepare(const PrepareContext& in) const {
+  WEEBILL_ASSIGN_OR_RETURN(Product recurrent,
+                           ProductOf(in, kRecurrentWeights, attrs.asymmetric));
+  WEEBILL_ASSIGN_OR_RETURN(Product projection,
+                           ProductOf(in, kLstmProjection, attrs.asymmetric));
+  return std::make_unique<LstmKernel>(in, attrs, std::move(recurrent),
+                                      std::move(projection));
+}
+
+}  // namespace weebill::ops

@@ -1,0 +1,24 @@
+#ifndef WEEBILL_OPS_RECURRENT_RNN_H_
+#define WEEBILL_OPS_RECURRENT_RNN_H_
+
+#include "ops/operator.h"
+#include "schema/ops/recurrent_generated.h"
+
+namespace weebill::ops {
+
+// At each step, state = activation(drive + weights x state).
+//
+// Inputs, as in `sequence.h`: the float drive, the weights [units, units] in
+// float or int8, and the state. Outputs: the sequence, and the last state.
+struct Rnn {
+  static constexpr std::string_view kName = "Rnn";
+
+  schema::RnnT attrs;
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
+}  // namespace weebill::ops
+
+#endif  // WEEBILL_OPS_RECURRENT_RNN_H_
