@@ -1,0 +1,96 @@
+// These run from the project's root, on its own models.
+
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tests/engine/allocations.h"
+#include "tests/support/net.h"
+
+namespace weebill::test {
+namespace {
+
+constexpr char kModel[] = "models/fashion_f32.tflite";
+
+std::string ReadFile(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Array InputFor(const Model& model) {
+  std::vector<int64_t> shape;
+  for (const Dimension& dimension : model.inputs()[0].shape) {
+    shape.push_back(dimension.is_dynamic() ? 1 : dimension.size);
+  }
+  return Noise(shape);
+}
+
+// The model is gone before the run, so the executor must keep it alive.
+std::vector<double> Scores(Result<Model> model) {
+  EXPECT_THAT(model, IsOk());
+  if (!model.ok()) return {};
+  const Array input = InputFor(*model);
+  Executor executor = *model->NewExecutor();
+  model = Status();
+  return RunFor(executor, {input});
+}
+
+TEST(LoadTest, APathBytesAndPartOfAFileGiveOneResult) {
+  const std::vector<double> expected = Scores(Model::Load(kModel));
+  ASSERT_EQ(expected.size(), 10);
+  const std::string contents = ReadFile(kModel);
+  for (const size_t offset : {0, 1, 4, 5000}) {
+    const std::string padded = std::string(offset, 'x') + contents + "trailer";
+    const auto bytes =
+        std::as_bytes(std::span(padded)).subspan(offset, contents.size());
+    EXPECT_EQ(Scores(Model::Load(bytes)), expected);
+
+    std::FILE* file = std::tmpfile();
+    ASSERT_EQ(std::fwrite(padded.data(), 1, padded.size(), file),
+              padded.size());
+    ASSERT_EQ(std::fflush(file), 0);
+    const auto start = static_cast<int64_t>(offset);
+    const auto length = static_cast<int64_t>(contents.size());
+    EXPECT_THAT(Model::Load(fileno(file), start, length + 8),
+                FailsWith(StatusCode::kInvalidArgument, "do not lie within"));
+    Result<Model> model = Model::Load(fileno(file), start, length);
+    std::fclose(file);
+    EXPECT_EQ(Scores(std::move(model)), expected);
+  }
+}
+
+TEST(LoadTest, WhatIsNoModelIsNamed) {
+  EXPECT_THAT(Model::Load("models/none.tflite"),
+              FailsWith(StatusCode::kNotFound, "none.tflite"));
+  EXPECT_THAT(Model::Load("models"),
+              FailsWith(StatusCode::kInvalidArgument, "folder"));
+  EXPECT_THAT(Model::Load(std::span<const std::byte>()),
+              FailsWith(StatusCode::kInvalidArgument, "empty"));
+}
+
+TEST(LoadTest, LimitsAreKept) {
+  EXPECT_THAT(Model::Load(kModel, {.limits = {.max_nodes = 3}}),
+              FailsWith(StatusCode::kResourceExhausted, "3 nodes"));
+  EXPECT_THAT(Model::Load(kModel, {.limits = {.max_memory_bytes = 1000}}),
+              FailsWith(StatusCode::kResourceExhausted, "limit of 1000"));
+}
+
+TEST(LoadTest, ASecondRunAllocatesNothing) {
+  for (const char* path : {kModel, "models/fashion_int8.tflite"}) {
+    const Model model = *Model::Load(path, {.float_inputs = true});
+    const Array input = InputFor(model);
+    for (const int threads : {1, 2}) {
+      Executor executor = *model.NewExecutor({.threads = threads});
+      RunFor(executor, {input});
+      bool ok = false;
+      EXPECT_EQ(CountAllocations([&] { ok = executor.Run().ok(); }), 0);
+      EXPECT_TRUE(ok);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weebill::test

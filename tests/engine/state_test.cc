@@ -1,0 +1,206 @@
+#include <atomic>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "ops/control/control_flow.h"
+#include "ops/control/variable.h"
+#include "tests/support/net.h"
+
+namespace weebill::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+using schema::BinaryFunction;
+
+// Adds input 0 to a running total, which starts at 100, and gives the total.
+// Then counts up to input 1, which can take as long as a test likes.
+ValueIds Accumulator(Net& net) {
+  ops::GraphBuilder& builder = net.builder();
+  const graph::TensorType type = {graph::ElementType::kFloat32, {1}};
+  const int variable = builder.module().AddVariable("total", type);
+  ops::GraphBuilder start(builder.module());
+  start
+      .AddMany(ops::AssignVariable{variable, type},
+               {AddConstant(start, Floats({100}))})
+      .value();
+  builder.module().module().initializers.push_back(std::move(start).Finish({}));
+
+  const ValueId total =
+      net.Add(net.Input({1}),
+              builder.Add(ops::ReadVariable{variable, type}, {}).value());
+  builder.AddMany(ops::AssignVariable{variable, type}, {total}).value();
+  const auto goes_on = [](ops::GraphBuilder& inner,
+                          const ValueIds& in) -> ValueIds {
+    return {Net(inner).Binary(BinaryFunction::kLess, in[0], in[1])};
+  };
+  const auto step = [](ops::GraphBuilder& inner,
+                       const ValueIds& in) -> ValueIds {
+    Net body(inner);
+    return {body.Add(in[0], body.Float(1)), in[1]};
+  };
+  const ValueIds loop = {net.Float(0), net.Input({})};
+  return {
+      total,
+      ops::AddWhile(builder, loop, {false, true}, goes_on, step).value()[0]};
+}
+
+std::vector<Array> Adding(float amount, float count = 3) {
+  return {Floats({amount}), Floats({}, {count})};
+}
+
+// A float stops growing at 2^24.
+std::vector<Array> Endless() { return Adding(1000, 1e9F); }
+
+TEST(StateTest, BelongsToTheExecutorAndResets) {
+  const Model model = NewModel(Accumulator);
+  Executor first = *model.NewExecutor();
+  Executor second = *model.NewExecutor();
+  EXPECT_THAT(RunFor(first, Adding(1)), ElementsAre(101));
+  first.Trim();
+  EXPECT_THAT(RunFor(first, Adding(2)), ElementsAre(103));
+  EXPECT_THAT(first.Output(1)->elements<float>(), ElementsAre(3));
+  EXPECT_THAT(RunFor(second, Adding(5)), ElementsAre(105));
+  ASSERT_THAT(first.ResetState(), IsOk());
+  EXPECT_THAT(RunFor(first, Adding(1)), ElementsAre(101));
+}
+
+TEST(StateTest, SavesAndLoadsAndRefusesDamage) {
+  Executor source = NewExecutor(Accumulator);
+  RunFor(source, Adding(7));
+  std::vector<std::byte> state = *source.SaveState();
+  Executor target = NewExecutor(Accumulator);
+  for (size_t size = 0; size < state.size(); ++size) {
+    EXPECT_FALSE(target.LoadState(std::span(state).first(size)).ok());
+  }
+  state.emplace_back();
+  EXPECT_THAT(target.LoadState(state),
+              FailsWith(StatusCode::kInvalidArgument, "damaged"));
+  state.pop_back();
+  EXPECT_THAT(RunFor(target, Adding(0)), ElementsAre(100));
+  ASSERT_THAT(target.LoadState(state), IsOk());
+  EXPECT_THAT(RunFor(target, Adding(1)), ElementsAre(108));
+
+  Executor other = NewExecutor(
+      [](Net& net) -> ValueIds { return {net.Relu(net.Input({1}))}; });
+  EXPECT_THAT(other.LoadState(state),
+              FailsWith(StatusCode::kInvalidArgument, "this model"));
+}
+
+TEST(StateTest, ATimeoutEndsAnEndlessLoopAndKeepsTheState) {
+  Executor executor =
+      NewExecutor(Accumulator, {.timeout = std::chrono::milliseconds(200)});
+  EXPECT_THAT(test::Run(executor, Endless()),
+              FailsWith(StatusCode::kTimedOut, "timed out"));
+  EXPECT_THAT(RunFor(executor, Adding(1, 0)), ElementsAre(101));
+}
+
+TEST(StateTest, OtherThreadsAreToldBusyButMayCancelAndTrim) {
+  Executor executor = NewExecutor(Accumulator, {.threads = 2});
+  std::atomic<bool> running = false;
+  executor.SetObserver(
+      [&](const TensorInfo&, const TensorView&) { running = true; });
+  std::thread other([&] {
+    while (!running) std::this_thread::yield();
+    EXPECT_THAT(executor.Run(), FailsWith(StatusCode::kBusy, "busy"));
+    executor.Trim();
+    executor.Cancel();
+  });
+  EXPECT_THAT(test::Run(executor, Endless()),
+              FailsWith(StatusCode::kCancelled, "cancelled"));
+  other.join();
+  EXPECT_EQ(executor.MemoryUsage()->arena_bytes, 0);
+  EXPECT_EQ(executor.MemoryUsage()->crossing_bytes, 0);
+  executor.Cancel();  // No run is in progress, so this is forgotten.
+  EXPECT_THAT(RunFor(executor, Adding(1)), ElementsAre(101));
+}
+
+TEST(StateTest, TrimmingAllTheTimeChangesNoResult) {
+  Executor executor = NewExecutor(Accumulator);
+  std::atomic<bool> done = false;
+  std::thread trimmer([&] {
+    while (!done) executor.Trim();
+  });
+  for (int i = 1; i <= 300; ++i)
+    EXPECT_THAT(RunFor(executor, Adding(1)), ElementsAre(100 + i));
+  done = true;
+  trimmer.join();
+}
+
+// Appends input 1 to input 0, as a decoder does to its cache.
+ValueIds Appender(Net& net) {
+  const ValueId cache = net.Input({kDynamic});
+  return {net.Concat({cache, net.Input({1})}, 0)};
+}
+
+TEST(CarryTest, AGrowingOutputGoesRoundWithoutACopy) {
+  Executor executor = NewExecutor(Appender, {.carry = {{"out0", "in0"}}});
+  std::array<float, 1> token = {};
+  ASSERT_THAT(executor.SetInput(0, {ElementType::kFloat32, {0}, nullptr, 0}),
+              IsOk());
+  ASSERT_THAT(executor.SetInput(1, {token, {1}}), IsOk());
+  const auto append = [&](float value) {
+    token[0] = value;
+    EXPECT_THAT(executor.Run(), IsOk());
+    return Array::CopyOf(*executor.Output(0)).values();
+  };
+  EXPECT_THAT(append(1), ElementsAre(1));
+  EXPECT_THAT(append(2), ElementsAre(1, 2));
+  EXPECT_EQ(executor.MemoryUsage()->state_bytes, 0);
+  const std::vector<std::byte> saved = *executor.SaveState();
+  executor.Trim();
+  ASSERT_THAT(executor.Reserve({{"in0", {1000}}}), IsOk());
+  EXPECT_THAT(append(3), ElementsAre(1, 2, 3));
+  ASSERT_THAT(executor.ResetState(), IsOk());
+  EXPECT_THAT(append(4), ElementsAre(4));
+  ASSERT_THAT(executor.LoadState(saved), IsOk());
+  EXPECT_THAT(append(5), ElementsAre(1, 2, 5));
+}
+
+TEST(CarryTest, AStaticInputStartsAtZero) {
+  Executor executor = NewExecutor(
+      [](Net& net) -> ValueIds {
+        return {net.Add(net.Input({2}), net.Float(1))};
+      },
+      {.carry = {{"out0", "in0"}}});
+  EXPECT_THAT(RunFor(executor, {}), ElementsAre(1, 1));
+  EXPECT_THAT(RunFor(executor, {}), ElementsAre(2, 2));
+}
+
+TEST(CarryTest, TheTypesMustMatch) {
+  EXPECT_THAT(NewModel(Accumulator).NewExecutor({.carry = {{"out0", "in1"}}}),
+              FailsWith(StatusCode::kInvalidArgument, "cannot be carried"));
+}
+
+TEST(ControlFlowTest, ALoopMaySwapAndGrowItsValues) {
+  Executor executor = NewExecutor([](Net& net) -> ValueIds {
+    const auto goes_on = [](ops::GraphBuilder& inner,
+                            const ValueIds& in) -> ValueIds {
+      Net condition(inner);
+      return {condition.Binary(BinaryFunction::kLess, condition.Int(0), in[0])};
+    };
+    const auto step = [](ops::GraphBuilder& inner,
+                         const ValueIds& in) -> ValueIds {
+      Net body(inner);
+      return {body.Add(in[0], body.Int(-1)), in[2],
+              body.Concat({in[2], in[1]}, 0)};
+    };
+    const ValueIds start = {net.Input({}, graph::ElementType::kInt32),
+                            net.Relu(net.Input({1})),
+                            AddConstant(net.builder(), Floats({0}))};
+    const ValueIds end = ops::AddWhile(net.builder(), start,
+                                       {false, false, false}, goes_on, step)
+                             .value();
+    return {net.Concat({net.Add(start[1], start[1]), end[1], end[2]}, 0)};
+  });
+  const auto words = [&](int32_t steps) {
+    return RunFor(executor, {Ints({}, {steps}), Floats({1})});
+  };
+  EXPECT_THAT(words(3), ElementsAre(2, 0, 1, 0, 0, 1, 0, 0, 1));
+  EXPECT_THAT(words(0), ElementsAre(2, 1, 0));
+  EXPECT_THAT(words(1), ElementsAre(2, 0, 0, 1));
+}
+
+}  // namespace
+}  // namespace weebill::test

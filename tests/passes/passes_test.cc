@@ -1,0 +1,107 @@
+#include "ops/elementwise/unary.h"
+#include "tests/support/net.h"
+
+namespace weebill::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+using schema::BinaryFunction;
+using schema::UnaryFunction;
+
+// Expects these operators on the tuned path, and the plain graph's results.
+void ExpectRewritten(const NetRecipe& recipe,
+                     const std::vector<std::string>& operators,
+                     const Array& input = Noise({1, 7, 6, 4})) {
+  EXPECT_EQ(OperatorsOf(NewModel(recipe)), operators);
+  ExpectTunedMatchesReference(AsGraphRecipe(recipe), {{input}}, 1e-5);
+}
+
+TEST(PassesTest, AConvolutionTakesItsPaddingResidualAndActivation) {
+  const NetRecipe recipe = [](Net& net) -> ValueIds {
+    const ValueId x = net.Input({1, 7, 6, 4});
+    const ValueId padded = net.Pad(net.Pad(x, 1, 2, 1), 2, 0, 3);
+    const ValueId y = net.Conv(padded, 8, 3, 2);
+    return {net.Relu(net.Add(y, net.Conv(y, 8, 1)))};
+  };
+  ExpectRewritten(recipe, {"Conv", "Conv+Add+Clamp"});
+  EXPECT_THAT(OperatorsOf(NewModel(recipe, {.isa = Isa::kReference})),
+              ElementsAre("Pad", "Pad", "Conv", "Conv", "Add", "Clamp"));
+}
+
+TEST(PassesTest, PaddedChannelsStayAPad) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        return {net.Conv(net.Pad(net.Input({1, 7, 6, 4}), 3, 0, 2), 3, 1)};
+      },
+      {"Pad", "Conv"});
+}
+
+TEST(PassesTest, AValueThatOthersUseIsNotFusedAway) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        const ValueId y = net.Conv(net.Input({1, 7, 6, 4}), 5, 1);
+        return {net.Relu(y), y};
+      },
+      {"Conv", "Clamp"});
+}
+
+TEST(PassesTest, OperandsKeepTheirSides) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        ValueId y = net.Conv(net.Input({1, 7, 6, 4}), 5, 1);
+        y = net.Binary(BinaryFunction::kSubtract, net.Float(2), y);
+        y = net.Binary(BinaryFunction::kPrelu, y, net.Weights({1, 1, 5}));
+        return {net.Add(y, net.Weights({6, 1}))};
+      },
+      {"Conv+Subtract+Prelu", "Add"});
+}
+
+TEST(PassesTest, SwishIsOneFunction) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        const ValueId y = net.Dense(net.Input({1, 7, 6, 4}), 9);
+        return {net.Binary(BinaryFunction::kMultiply,
+                           net.Unary(UnaryFunction::kSigmoid, y), y)};
+      },
+      {"MatMul+Swish"});
+}
+
+TEST(PassesTest, MovesThatCancelDisappear) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        ValueId y = net.Conv(net.Input({1, 7, 6, 4}), 5, 1);
+        y = net.Transpose(net.Transpose(y, {0, 3, 1, 2}), {0, 2, 3, 1});
+        return {net.Relu(net.Reshape(net.Reshape(y, {-1}), {1, 7, 6, 5}))};
+      },
+      {"Conv+Clamp"});
+}
+
+TEST(PassesTest, ConstantsFoldAndUnusedNodesGo) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        const ValueId x = net.Input({1, 7, 6, 4});
+        net.Conv(x, 3, 3);
+        return {net.Add(x, net.Relu(net.Dense(net.Weights({1, 9}), 4)))};
+      },
+      {"Add"});
+}
+
+TEST(PassesTest, OnlyExactConversionsMerge) {
+  const auto through = [](float last_scale) -> NetRecipe {
+    return [=](Net& net) -> ValueIds {
+      ValueId y = net.Input({1, 7, 6, 4});
+      for (const graph::Encoding& result :
+           {graph::PerTensor(graph::ElementType::kUint8, 0.25F, 130),
+            graph::PerTensor(graph::ElementType::kInt8, last_scale, 2)}) {
+        y = net.builder().Add(ops::Unary{}, {y}, {.result = result}).value();
+      }
+      return {y};
+    };
+  };
+  ExpectRewritten(through(0.25F), {"Convert"});
+  ExpectRewritten(through(0.1F), {"Convert", "Convert"});
+}
+
+}  // namespace
+}  // namespace weebill::test
