@@ -78,4 +78,11 @@ void ReleasePages(const MappedFile& file) {
   madvise(data - lead, lead + file.bytes, MADV_DONTNEED);
 }
 
+void ReadPages(const void* data, size_t bytes) {
+  const auto* start = static_cast<const volatile char*>(data);
+  for (size_t at = 0; at < bytes; at += PageSize())
+    static_cast<void>(start[at]);
+  if (bytes > 0) static_cast<void>(start[bytes - 1]);
+}
+
 }  // namespace weebill::memory

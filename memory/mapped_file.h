@@ -24,6 +24,8 @@ absl::StatusOr<MappedFile> MapFile(int descriptor, int64_t offset,
 // Takes the pages out of this process's resident set. They stay readable, and
 // come back from the file when they are next read.
 void ReleasePages(const MappedFile& file);
+// Brings the pages of any readable range back.
+void ReadPages(const void* data, size_t bytes);
 
 }  // namespace weebill::memory
 

@@ -4,6 +4,7 @@
 
 #include "engine/run/inputs.h"
 #include "engine/run/session.h"
+#include "memory/mapped_file.h"
 
 namespace weebill::engine {
 namespace {
@@ -17,6 +18,19 @@ const graph::Node* FindSizeFromData(const Program& program) {
     }
   }
   return nullptr;
+}
+
+// Brings in the constants that are read where they lie in a mapped file.
+void TouchConstants(const Program& program) {
+  for (const graph::Value& value : program.graph.values) {
+    if (value.constant && value.constant->data) {
+      memory::ReadPages(value.constant->data.get(), value.constant->bytes);
+    }
+  }
+  for (const ProgramNode& node : program.nodes) {
+    for (const Program& subprogram : node.subprograms)
+      TouchConstants(subprogram);
+  }
 }
 
 // Views without memory, with a shape for each input.
@@ -86,6 +100,7 @@ absl::Status Session::MakeRealtime(const ExecutorOptions& options) {
                            graph::ElementCount(type.shape).value())));
   }
   WEEBILL_RETURN_IF_ERROR(ResetState());
+  TouchConstants(model_->programs[selected_]);
   shared_.buffers.frozen = true;
   return absl::OkStatus();
 }
