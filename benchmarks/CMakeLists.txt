@@ -6,3 +6,6 @@ if(sources)
   add_executable(kernels_benchmark ${sources})
   target_link_libraries(kernels_benchmark PRIVATE weebill_kernels benchmark::benchmark)
 endif()
+
+add_executable(race_worker race_worker.cc)
+target_link_libraries(race_worker PRIVATE weebill weebill_options)
