@@ -119,6 +119,10 @@ class Subgraph:
         self.raw.tensors, self.raw.operators, self.raw.inputs, self.raw.outputs = [], [], [], []
         file.subgraphs.append(self.raw)
 
+    def subgraph(self) -> "Subgraph":
+        """Another subgraph of the same file."""
+        return Subgraph(self.file)
+
     def tensor(self, shape: Sequence[int] | None, kind: Any, name: str | None = None) -> Tensor:
         """A tensor that nothing writes yet. An extent of -1 is dynamic."""
         kind = _as_type(kind)
@@ -264,11 +268,49 @@ class Model(Subgraph):
         file.buffers = [fb.BufferT()]
         super().__init__(file)
 
-    def subgraph(self) -> Subgraph:
-        return Subgraph(self.file)
-
     def __bytes__(self) -> bytes:
         return pack(self.file)
+
+
+def make_sparse(
+    graph: Subgraph,
+    values: NDArray[Any],
+    order: Sequence[int],
+    sparse_levels: Sequence[int],
+    blocks: Mapping[int, int],
+    index_type: Any = np.int32,
+) -> Tensor:
+    """A constant in TFLite's sparse format. `blocks` gives the block's size on some axes."""
+    tree = values
+    for axis, size in blocks.items():
+        split = (*tree.shape[:axis], -1, size, *tree.shape[axis + 1 :])
+        tree = np.moveaxis(tree.reshape(split), axis + 1, -1)
+    tree = tree.transpose(order)
+    table = np.dtype(index_type).name.capitalize() + "Vector"
+
+    sparsity = fb.SparsityParametersT()
+    sparsity.traversalOrder, sparsity.blockMap, sparsity.dimMetadata = list(order), list(blocks), []
+    nodes = [tree]
+    for level in range(len(order)):
+        metadata = fb.DimensionMetadataT()
+        sparsity.dimMetadata.append(metadata)
+        if level not in sparse_levels:
+            metadata.denseSize = tree.shape[level]
+            nodes = [child for node in nodes for child in node]
+            continue
+        kept = [[i for i, child in enumerate(node) if child.any()] for node in nodes]
+        nodes = [node[i] for node, indices in zip(nodes, kept, strict=True) for i in indices]
+        metadata.format = fb.DimensionType.SPARSE_CSR
+        metadata.arraySegmentsType = metadata.arrayIndicesType = getattr(
+            fb.SparseIndexVector, table
+        )
+        metadata.arraySegments = getattr(fb, table + "T")()
+        metadata.arrayIndices = getattr(fb, table + "T")()
+        metadata.arraySegments.values = np.cumsum([0, *map(len, kept)]).astype(index_type)
+        metadata.arrayIndices.values = np.concatenate(kept).astype(index_type)
+    tensor = graph.constant(np.array(nodes, values.dtype))
+    tensor.raw.shape, tensor.raw.sparsity = list(values.shape), sparsity
+    return tensor
 
 
 def pack(file: Any) -> bytes:

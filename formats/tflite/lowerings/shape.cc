@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
 #include "graph/infer_context.h"
 #include "ops/movement/reshape.h"
@@ -10,14 +11,8 @@ namespace weebill::formats::tflite {
 namespace {
 
 absl::Status SetReshaped(LowerContext& op, Shape shape) {
-  ops::NodeArgs args = {.dims = std::move(shape)};
-  // Scales along an axis must move with it, and the file says where to.
-  const TensorType type = op.type(0);
-  if (!type.quantized() || type.quantization->per_tensor()) {
-    return op.SetOutput(ops::AddReshape(op.builder(), op.input(0), args.dims));
-  }
-  args.result = op.output_encoding();
-  return op.SetOutput(op.builder().Add(ops::Reshape(), {op.input(0)}, args));
+  return op.SetOutput(
+      ops::AddReshape(op.builder(), op.input(0), std::move(shape)));
 }
 
 absl::StatusOr<Dims> RequestedShape(LowerContext& op) {
@@ -83,6 +78,18 @@ absl::Status LowerExpandDims(LowerContext& op) {
   return SetReshaped(op, std::move(shape));
 }
 
+absl::Status LowerBitcast(LowerContext& op) {
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(0));
+  WEEBILL_ASSIGN_OR_RETURN(const ElementType to, op.StoredOutputElement());
+  const ElementType from = op.builder().type(stored).element;
+  if (graph::ElementSize(from) != graph::ElementSize(to)) {
+    return Unsupported("it turns ", graph::ElementName(from), " into ",
+                       graph::ElementName(to),
+                       ", but both must have one width");
+  }
+  return op.SetOutput(Reinterpret(op.builder(), stored, {to}));
+}
+
 absl::Status SetDims(LowerContext& op, Shape shape, Dims elements) {
   const ElementType element = op.output_encoding().element;
   if (element != ElementType::kInt32 && element != ElementType::kInt64) {
@@ -126,6 +133,7 @@ absl::Status LowerDensify(LowerContext& op) {
 }
 
 constexpr Lowering kRows[] = {
+    {Builtin::BITCAST, LowerBitcast, {1}, "all", "Between types of one width."},
     {Builtin::BROADCAST_ARGS, LowerBroadcastArgs, {2}, "int32, int64"},
     {Builtin::DENSIFY, LowerDensify, {1}, "all but int4", "Expanded at load."},
     {Builtin::EXPAND_DIMS,
