@@ -1,11 +1,11 @@
 #include "formats/tflite/encoding.h"
 
-#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "ops/elementwise/unary.h"
 #include "ops/movement/reshape.h"
+#include "ops/reference/elementwise/elements.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -29,16 +29,6 @@ constexpr std::pair<fb::TensorType, ElementType> kElementTypes[] = {
     {fb::TensorType::COMPLEX64, ElementType::kComplex64},
     {fb::TensorType::RESOURCE, ElementType::kInt32},
 };
-
-float HalfToFloat(uint16_t half) {
-  const int exponent = (half >> 10) & 31;
-  const int fraction = half & 1023;
-  if (exponent == 31) return INFINITY;
-  const float magnitude = exponent == 0
-                              ? std::ldexp(fraction * 1.0f, -24)
-                              : std::ldexp(fraction + 1024.0f, exponent - 25);
-  return half >> 15 ? -magnitude : magnitude;
-}
 
 // The elements of a constant tensor that holds scales or zero points.
 template <typename Stored>
@@ -67,7 +57,8 @@ absl::StatusOr<std::vector<float>> ReadBlockScales(File& file,
                            ReadElements<uint16_t>(file, tensor));
   std::vector<float> scales;
   scales.reserve(halves.size());
-  for (const uint16_t half : halves) scales.push_back(HalfToFloat(half));
+  for (const uint16_t half : halves)
+    scales.push_back(ops::reference::HalfToFloat(half));
   return scales;
 }
 
