@@ -68,6 +68,26 @@ absl::StatusOr<TensorTypes> Scatter::Infer(InferContext& in) const {
   return TensorTypes{in.type(0)};
 }
 
+// Converters merge axes by a product over segments of a shape.
+std::optional<Dims> Scatter::Evaluate(const NodeView& in) const {
+  std::optional<Dims> result = KnownElements(in.input(0));
+  const std::optional<Dims> indices = KnownElements(in.input(1));
+  const std::optional<Dims> updates = KnownElements(in.input(2));
+  if (attrs.reduction != ScatterReduction::kMultiply || in.rank(0) != 1 ||
+      !result || !indices || !updates) {
+    return std::nullopt;
+  }
+  for (size_t i = 0; i < indices->size(); ++i) {
+    const Dim& index = (*indices)[i];
+    if (!index.is_static() || index.value() < 0 ||
+        index.value() >= std::ssize(*result)) {
+      return std::nullopt;
+    }
+    (*result)[index.value()] *= (*updates)[i];
+  }
+  return result;
+}
+
 KernelOr Scatter::Prepare(const PrepareContext& in) const {
   schema::ScatterT resolved = attrs;
   WEEBILL_ASSIGN_OR_RETURN(resolved.axis,

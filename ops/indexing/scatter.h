@@ -18,6 +18,7 @@ struct Scatter {
 
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
+  std::optional<Dims> Evaluate(const NodeView& in) const;
 };
 
 // Input 0, with input 1 written over a part of it. Input 2 has the part's start

@@ -1,5 +1,7 @@
 """The ways in which a file may store things, and the options that change what is read."""
 
+import re
+
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as fb
@@ -204,9 +206,11 @@ def test_chosen_outputs_need_only_their_own_nodes(rng):
         (["--output", "middle"], "no tensor named 'middle'.*'total'"),
     ],
 )
-def test_bad_options(flags, message):
-    with pytest.raises(runner.RunnerError, match=message):
-        runner.inspect(two_steps(), *flags)
+def test_bad_options(flags, message, tmp_path):
+    (tmp_path / "model").write_bytes(bytes(two_steps()))
+    result = runner.call("inspect", tmp_path / "model", *flags)
+    assert result.returncode in (1, 2)
+    assert re.search(message, result.stderr)
 
 
 def test_damaged_metadata_is_passed_over():

@@ -51,6 +51,16 @@ def test_reshape_to_a_shape_from_data(shape, rng):
     check(g, [random_array(rng, (2, 6)), np.int32(shape)])
 
 
+def test_a_long_chain_of_shapes_from_data(rng):
+    g = Model()
+    x, shape = g.input((2, 3, 4)), g.input((3,), np.int32)
+    for _ in range(10):
+        shape = g.op("REVERSE_V2", [shape, [0]])
+        x = g.op("RESHAPE", [x, shape])
+    g.output(x)
+    check(g, [random_array(rng, (2, 3, 4)), np.int32([-1, 2, 3])])
+
+
 @pytest.mark.parametrize("batch", [0, 1, 5])
 def test_reshape_with_a_dynamic_batch(batch, rng):
     g = Model()
