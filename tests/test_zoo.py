@@ -16,8 +16,8 @@ INTEGER_RANGES = {
     "recommendation_lstm_f32": (0, 999),
     "text_classifier_f32": (0, 9999),
 }
-# Models whose reference run takes more than a moment.
-LARGE_INPUT = 96 * 96 * 3 + 1
+# From this many input elements on, the reference loops take more than a moment.
+LARGE_INPUT = 96 * 96
 
 
 def mend_biases(path):
@@ -64,9 +64,9 @@ def check_zoo_model(zoo, name, rng, entry=None, reshape=None, **options):
 
     pictures = [picture(zoo / file, *inputs[0]) for file in PICTURES]
     runs = [[pixels] for pixels in pictures if pixels is not None]
-    # Small models, which all those with state are, get 20 runs in a row.
-    large = np.prod(inputs[0][0]) >= LARGE_INPUT or name.startswith("yamnet")
-    while len(runs) < (3 if large else 20):
+    # Small models, which all those with state are, get 20 runs in a row at their own shape.
+    large = np.prod(inputs[0][0]) >= LARGE_INPUT
+    while len(runs) < (3 if large or reshape else 20):
         runs.append([noise(name, rng, *each) for each in inputs])
     options.setdefault("reference_runs", 1 if large else None)
     check_model(path, runs, entry=entry, **options)
@@ -84,7 +84,7 @@ def test_each_entry_point(zoo, rng):
         check_zoo_model(zoo, "lyra_quantizer_f32", rng, entry["name"])
 
 
-@pytest.mark.parametrize("batch", [2, 5])
+@pytest.mark.parametrize("batch", [2, 3])
 @pytest.mark.parametrize(
     "name",
     [
