@@ -196,6 +196,7 @@ std::span<const Lowering> IndexingLowerings();
 std::span<const Lowering> ScatterLowerings();
 std::span<const Lowering> SignalLowerings();
 std::span<const Lowering> DetectionLowerings();
+std::span<const Lowering> StablehloMovementLowerings();
 std::span<const Lowering> RecurrentLowerings();
 std::span<const Lowering> ShapeLowerings();
 std::span<const Lowering> ControlLowerings();

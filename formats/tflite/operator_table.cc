@@ -15,6 +15,7 @@ std::span<const Family> Families() {
       {"Writing by index", ScatterLowerings()},
       {"Spectra", SignalLowerings()},
       {"Detection", DetectionLowerings()},
+      {"StableHLO windows", StablehloMovementLowerings()},
       {"Shapes", ShapeLowerings()},
       {"Recurrent layers", RecurrentLowerings()},
       {"Control flow and variables", ControlLowerings()},

@@ -132,6 +132,7 @@ def test_pooling_and_unpooling(padding, window):
     outputs = [g.tensor(pooled, np.float32), g.tensor(pooled, np.float32)]
     g.ops("MaxPoolingWithArgmax2D", [g.input((1, 12, 8, 5))], outputs, custom_options=options)
     spread = g.tensor((1, 12, 8, 5), np.float32)
+    options = pool_options(2, window, window)
     g.output(outputs[0], *g.ops("MaxUnpooling2D", outputs, [spread], custom_options=options))
     check(g, path="xnnpack", tolerance=0)
 

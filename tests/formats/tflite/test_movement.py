@@ -243,7 +243,7 @@ def test_repeats(rng, kind):
         shape = shape_of(rng)
         narrow = [extent if rng.random() < 0.5 else 1 for extent in shape[rng.integers(2) :]]
         x = g.input(narrow, kind)
-        g.output(g.op("BROADCAST_TO", [x, ints(*shape)]))
+        g.output(g.op("BROADCAST_TO", [x, ints(*shape)], op_version=2))
         g.output(g.op("TILE", [g.input(shape, kind), rng.integers(1, 3, len(shape))]))
         g.output(g.op("FILL", [ints(*shape), g.input((), kind)], kind))
         if kind in (np.float32, np.int64):

@@ -66,17 +66,22 @@ absl::StatusOr<int> AxisArgument(const LowerContext& op, int i, int rank) {
   return graph::ResolveAxis(axes[0], rank);
 }
 
-absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
-                                   std::string_view what) {
-  WEEBILL_ASSIGN_OR_RETURN(
-      const Dims pairs,
-      CountedDims(op, i, 2 * axes, what, /*may_be_negative=*/false));
-  Dims counts(2 * axes);
+Dims UnzipPairs(const Dims& pairs) {
+  const size_t axes = pairs.size() / 2;
+  Dims counts(pairs.size());
   for (size_t axis = 0; axis < axes; ++axis) {
     counts[axis] = pairs[2 * axis];
     counts[axes + axis] = pairs[2 * axis + 1];
   }
   return counts;
+}
+
+absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
+                                   std::string_view what) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const Dims pairs,
+      CountedDims(op, i, 2 * axes, what, /*may_be_negative=*/false));
+  return UnzipPairs(pairs);
 }
 
 absl::StatusOr<ValueId> AddConvert(ops::GraphBuilder& builder, ValueId value,

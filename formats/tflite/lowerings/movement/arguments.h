@@ -24,8 +24,11 @@ absl::StatusOr<Shape> ShapeArgument(const LowerContext& op, int i);
 // Input `i` as one axis, known at load, in 0..rank-1.
 absl::StatusOr<int> AxisArgument(const LowerContext& op, int i, int rank);
 
-// Input `i` as a pair of counts for each of `axes` axes: all those that go
-// before, and then all those that go after.
+// From a pair of counts for each axis: all those that go before, and then all
+// those that go after.
+Dims UnzipPairs(const Dims& pairs);
+
+// Input `i` as such pairs for `axes` axes, unzipped.
 absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
                                    std::string_view what);
 
