@@ -42,14 +42,12 @@ absl::Status RunSuppression(const RunContext& in) {
   if (!(sigma >= 0)) {
     return Invalid("sigma is ", sigma, ", but must be at least 0");
   }
-  float* scores = static_cast<float*>(in.scratch) +
-                  Suppressor::ScratchBytes(count) / sizeof(float);
+  Suppressor suppressor(in.input(0).as<float>(), count, in.scratch);
+  float* scores = suppressor.scores();
   std::copy_n(in.input(1).as<float>(), count, scores);
   const std::span<const int64_t> chosen =
-      Suppressor(in.input(0).as<float>(), count, in.scratch)
-          .Choose({in.dims[0], *in.input(3).as<float>(),
-                   *in.input(2).as<float>(), false, sigma},
-                  scores);
+      suppressor.Choose({in.dims[0], *in.input(3).as<float>(),
+                         *in.input(2).as<float>(), false, sigma});
   for (int64_t i = 0; i < in.dims[0]; ++i) {
     const bool used = i < std::ssize(chosen);
     in.output(0).as<int32_t>()[i] = used ? chosen[i] : 0;
@@ -118,8 +116,7 @@ absl::StatusOr<TensorTypes> SuppressBoxes::Infer(InferContext& in) const {
 KernelOr SuppressBoxes::Prepare(const PrepareContext& /*in*/) const {
   return MakeSerialKernel(
       RunSuppression, {.scratch = [](const PlanContext& plan) {
-        const int64_t count = plan.input(1).size();
-        return Suppressor::ScratchBytes(count) + count * sizeof(float);
+        return Suppressor::ScratchBytes(plan.input(1).size());
       }});
 }
 

@@ -29,9 +29,7 @@ class Detector {
         count_(anchors_.shape[0]),
         ranking_(static_cast<Ranked*>(scratch)),
         boxes_(reinterpret_cast<float*>(ranking_ + RankingRoom(attrs, count_))),
-        suppressor_(boxes_, count_, boxes_ + 4 * count_),
-        scores_(boxes_ + 4 * count_ +
-                Suppressor::ScratchBytes(count_) / sizeof(float)) {}
+        suppressor_(boxes_, count_, boxes_ + 4 * count_) {}
 
   // Returns the number of detections.
   int64_t Run() {
@@ -70,8 +68,7 @@ class Detector {
 
   std::span<const int64_t> Suppress(int64_t max_boxes) {
     return suppressor_.Choose(
-        {max_boxes, attrs_.score_threshold, attrs_.overlap_threshold, true},
-        scores_);
+        {max_boxes, attrs_.score_threshold, attrs_.overlap_threshold, true});
   }
 
   void Report(int64_t slot, int64_t box, int64_t label) const {
@@ -91,7 +88,7 @@ class Detector {
         even = std::max(even, row[label]);
         odd = std::max(odd, row[label + 1]);
       }
-      scores_[box] = std::max(even, odd);
+      suppressor_.scores()[box] = std::max(even, odd);
     }
     const int labels = std::min(attrs_.classes_per_detection, attrs_.classes);
     int64_t found = 0;
@@ -113,10 +110,11 @@ class Detector {
     int64_t found = 0;
     for (int64_t label = 0; label < attrs_.classes && count_ > 0; ++label) {
       for (int64_t box = 0; box < count_; ++box) {
-        scores_[box] = Score(box, label);
+        suppressor_.scores()[box] = Score(box, label);
       }
       for (const int64_t box : Suppress(most)) {
-        ranking_[found++] = {RankKey(scores_[box]), label * count_ + box};
+        ranking_[found++] = {RankKey(suppressor_.scores()[box]),
+                             label * count_ + box};
       }
       std::sort(ranking_, ranking_ + found);
       found = std::min<int64_t>(found, attrs_.max_detections);
@@ -138,14 +136,13 @@ class Detector {
   Ranked* ranking_;
   float* boxes_;
   Suppressor suppressor_;
-  float* scores_;
 };
 
 }  // namespace
 
 size_t DetectScratchBytes(const schema::DetectT& attrs, int64_t anchors) {
   return RankingRoom(attrs, anchors) * sizeof(Ranked) +
-         Suppressor::ScratchBytes(anchors) + 5 * anchors * sizeof(float);
+         Suppressor::ScratchBytes(anchors) + 4 * anchors * sizeof(float);
 }
 
 void Detect(const schema::DetectT& attrs, std::span<const Tensor* const> inputs,

@@ -40,14 +40,14 @@ Suppressor::Suppressor(const float* boxes, int64_t count, void* scratch)
       count_(count),
       heap_(static_cast<Ranked*>(scratch)),
       chosen_(reinterpret_cast<int64_t*>(heap_ + count)),
-      compared_(chosen_ + count) {}
+      compared_(chosen_ + count),
+      scores_(reinterpret_cast<float*>(compared_ + count)) {}
 
-std::span<const int64_t> Suppressor::Choose(const SuppressionRule& rule,
-                                            float* scores) {
+std::span<const int64_t> Suppressor::Choose(const SuppressionRule& rule) {
   const auto later = [](const Ranked& a, const Ranked& b) { return b < a; };
   Ranked* end = heap_;
   for (int64_t box = 0; box < count_; ++box) {
-    if (Passes(rule, scores[box])) *end++ = {RankKey(scores[box]), box};
+    if (Passes(rule, scores_[box])) *end++ = {RankKey(scores_[box]), box};
     compared_[box] = 0;
   }
   std::make_heap(heap_, end, later);
@@ -55,7 +55,7 @@ std::span<const int64_t> Suppressor::Choose(const SuppressionRule& rule,
   while (end != heap_ && chosen < rule.max_boxes) {
     std::pop_heap(heap_, end--, later);
     const int64_t box = end->index;
-    float& score = scores[box];
+    float& score = scores_[box];
     const float before = score;
     bool stays = true;
     for (int64_t i = chosen - 1; i >= compared_[box] && stays; --i) {

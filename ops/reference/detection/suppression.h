@@ -24,14 +24,17 @@ struct SuppressionRule {
 class Suppressor {
  public:
   static size_t ScratchBytes(int64_t count) {
-    return count * (sizeof(Ranked) + 2 * sizeof(int64_t));
+    return count * (sizeof(Ranked) + 2 * sizeof(int64_t) + sizeof(float));
   }
 
   // A box is two opposite corners: y, x, y, x.
   Suppressor(const float* boxes, int64_t count, void* scratch);
 
-  // Returns indices, which last until the next call. Lowers `scores` in place.
-  std::span<const int64_t> Choose(const SuppressionRule& rule, float* scores);
+  // For the caller to fill. `Choose` may lower them.
+  float* scores() const { return scores_; }
+
+  // Returns indices, which last until the next call.
+  std::span<const int64_t> Choose(const SuppressionRule& rule);
 
  private:
   const float* boxes_;
@@ -39,6 +42,7 @@ class Suppressor {
   Ranked* heap_;
   int64_t* chosen_;
   int64_t* compared_;  // For each box, how many chosen ones it has met.
+  float* scores_;
 };
 
 }  // namespace weebill::ops::reference
