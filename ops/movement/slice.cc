@@ -177,11 +177,4 @@ absl::StatusOr<ValueId> AddSlice(GraphBuilder& builder, ValueId input, int axis,
   return AddSlice(builder, input, std::move(axes));
 }
 
-absl::StatusOr<ValueId> AddPrefix(GraphBuilder& builder, ValueId input,
-                                  ValueId count) {
-  WEEBILL_ASSIGN_OR_RETURN(const Dims size,
-                           builder.DimsOf(count, /*may_be_negative=*/false));
-  return AddSlice(builder, input, 0, {0, size[0]});
-}
-
 }  // namespace weebill::ops

@@ -41,10 +41,6 @@ absl::StatusOr<ValueId> AddSlice(GraphBuilder& builder, ValueId input,
 absl::StatusOr<ValueId> AddSlice(GraphBuilder& builder, ValueId input, int axis,
                                  AxisSlice part);
 
-// The start of a tensor's first axis, as long as the scalar `count` says.
-absl::StatusOr<ValueId> AddPrefix(GraphBuilder& builder, ValueId input,
-                                  ValueId count);
-
 }  // namespace weebill::ops
 
 #endif  // WEEBILL_OPS_MOVEMENT_SLICE_H_

@@ -109,7 +109,7 @@ def test_split_into_very_many_parts():
     exactly(g)
 
 
-def random_subscript(rng, shape):
+def random_subscript(rng, shape, empty_ellipsis=False):
     """A NumPy subscript with ranges, indices, new axes and perhaps an ellipsis."""
 
     def bound():
@@ -122,7 +122,7 @@ def random_subscript(rng, shape):
 
     items = [entry(extent) for extent in shape]
     start, stop = sorted(rng.integers(0, len(shape) + 1, 2))
-    if rng.random() < 0.4:
+    if rng.random() < 0.5 and (start < stop or empty_ellipsis):
         items[start:stop] = [...]
     elif rng.random() < 0.3:
         del items[max(start, 1) :]
@@ -152,7 +152,7 @@ def test_strided_slice(rng, kind):
     g = Model()
     for _ in range(6 * CASES):
         shape = shape_of(rng, 1, 4)
-        # LiteRT cannot size an empty backward range.
+        # LiteRT's source asserts that a backward range is not empty.
         while not np.zeros(shape)[subscript := random_subscript(rng, shape)].size:
             pass
         g.output(strided_slice(g, g.input(shape, kind), subscript))
@@ -169,7 +169,8 @@ def test_strided_slice_of_dynamic_extents(rng, bounds_from_data):
 
     for _ in range(4 * CASES):
         data = random_array(rng, shape_of(rng, 1, 3))
-        subscript = random_subscript(rng, data.shape)
+        # LiteRT gives an ellipsis at least one axis. TensorFlow and NumPy allow it none.
+        subscript = random_subscript(rng, data.shape, empty_ellipsis=True)
         inputs.append(data)
         g.output(strided_slice(g, g.input([-1] * data.ndim), subscript, as_input))
         expected.append(data[subscript])
@@ -207,7 +208,7 @@ def test_sizes_from_data(rng):
     g.output(g.op("PAD", [x, g.input((2, 2), np.int32)]))
     inputs = [random_array(rng, (4, 6)), ints(1, 2), ints(-1, 3), ints(2, 3), ints(3, 0)]
     exactly(g, [*inputs, ints([0, 1], [2, 3])])
-    check_refused(g, "is -2, but must be at least 0", [*inputs, ints([0, 1], [-2, 3])])
+    check_refused(g, "is -2, but must be from 0", [*inputs, ints([0, 1], [-2, 3])])
     inputs[1] = ints(1, 4)
     check_refused(g, "is 6, but must be at least 7", [*inputs, ints([0, 1], [2, 3])])
 
@@ -262,7 +263,7 @@ def test_repeats(rng, kind):
         ("MIRROR_PAD", [np.ones((4, 2), np.int32)], 1, {"mode": 2}, "mode is 2"),
         ("TRANSPOSE", [ints(0, 1, 2, 2)], 1, {}, "each of the input's 4 axes once"),
         ("TILE", [ints(1, -1, 1, 1)], 1, {}, "is -1"),
-        ("BROADCAST_TO", [ints(1, 4, 4, 5)], 1, {}, "do not broadcast"),
+        ("BROADCAST_TO", [ints(1, 4, 4, 5)], 1, {}, "not broadcast"),
         ("SLICE", [ints(0, 0, 0, 0), ints(1, -2, 1, 1)], 1, {}, "is -2"),
         ("STRIDED_SLICE", [ints(0), ints(1), ints(0)], 1, {}, "stride 0 is 0"),
         ("STRIDED_SLICE", [ints(1), ints(2), ints(1)], 1, {"shrink_axis_mask": 1}, "at least 2"),

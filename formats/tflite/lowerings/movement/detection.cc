@@ -8,7 +8,6 @@
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/detection/detect.h"
 #include "ops/indexing/argmax_pool.h"
-#include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -87,11 +86,8 @@ absl::Status LowerDetectionPostProcess(LowerContext& op) {
 absl::Status LowerNonMaxSuppression(LowerContext& op) {
   constexpr int kMaxSizeInput = 2;
   ops::GraphBuilder& builder = op.builder();
-  const bool fixed_size = builder.constant(op.input(kMaxSizeInput)).has_value();
   WEEBILL_ASSIGN_OR_RETURN(Dims most,
                            SizeArgument(op, kMaxSizeInput, "max_output_size"));
-  // Outputs of a size that is not constant are cut to the count.
-  if (!fixed_size && op.rank(1) == 1) most[0] = Min(most[0], op.shape(1)[0]);
   ValueIds inputs = op.inputs();
   inputs.erase(inputs.begin() + kMaxSizeInput);
   WEEBILL_ASSIGN_OR_RETURN(
@@ -99,10 +95,6 @@ absl::Status LowerNonMaxSuppression(LowerContext& op) {
       builder.AddMany(ops::SuppressBoxes{}, std::move(inputs), {.dims = most}));
   if (op.builtin() == Builtin::NON_MAX_SUPPRESSION_V4) {
     outputs.erase(outputs.begin() + 1);
-  }
-  for (size_t i = 0; !fixed_size && i + 1 < outputs.size(); ++i) {
-    WEEBILL_ASSIGN_OR_RETURN(
-        outputs[i], ops::AddPrefix(builder, outputs[i], outputs.back()));
   }
   return op.SetOutputs(outputs);
 }

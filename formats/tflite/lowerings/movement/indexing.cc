@@ -116,7 +116,9 @@ absl::Status LowerUnique(LowerContext& op) {
       const ValueIds found,
       builder.AddMany(ops::Unique{}, {op.input(0)}, {.result = index}));
   WEEBILL_RETURN_IF_ERROR(op.SetOutput(found[1], 1));
-  return op.SetOutput(ops::AddPrefix(builder, found[0], found[2]));
+  WEEBILL_ASSIGN_OR_RETURN(const Dims count,
+                           builder.DimsOf(found[2], /*may_be_negative=*/false));
+  return op.SetOutput(ops::AddSlice(builder, found[0], 0, {0, count[0]}));
 }
 
 absl::Status LowerBucketize(LowerContext& op) {
