@@ -41,6 +41,10 @@ class Loop:
 
 
 FLOAT = "product/float_neon.cc"
+INT8 = "int8/neon/int8_neon.cc"
+DOT = "int8/neon/int8_neondot.cc"
+I8MM = "int8/neon/int8_neoni8mm.cc"
+WITHOUT_I8MM = ("cortex-a55", "neoverse-n1")
 LOOPS = [
     Loop("float gemm 5x16", FLOAT, "MultiplyBlock<Neon, 5, 4>", "fmla", goal=90),
     Loop("float gemm 4x16", FLOAT, "MultiplyBlock<Neon, 4, 4>", "fmla", goal=90),
@@ -51,6 +55,15 @@ LOOPS = [
     Loop("float depthwise 3x3/2", FLOAT, "Strip.*SlidingTile<NeonPair, 3, 2, 8>", "fmla"),
     Loop("float depthwise 5x5", FLOAT, "Strip.*SlidingTile<NeonPair, 5, 1, 8>", "fmla"),
     Loop("float depthwise 5x5/2", FLOAT, "Strip.*SlidingTile<NeonPair, 5, 2, 8>", "fmla"),
+    Loop("int8 gemm 4x16", INT8, "MultiplyRows<NeonGemm<false>, 4, 4>", "smull"),
+    Loop("int8 gemm 4x16 pairs", INT8, "MultiplyRows<NeonGemm<true>, 4, 4>", "smull|smlal"),
+    Loop("int8 gemm 4x16 dot", DOT, "MultiplyRows<DotGemm, 4, 4>", "sdot", goal=85),
+    Loop("int8 gemm 4x8 dot", DOT, "MultiplyRows<DotGemm, 4, 2>", "sdot", goal=85),
+    Loop("int8 gemm 6x16 i8mm", I8MM, "MultiplyRows<I8mmGemm, 6, 4>", "smmla", 85, WITHOUT_I8MM),
+    Loop("int8 gemm 6x8 i8mm", I8MM, "MultiplyRows<I8mmGemm, 6, 2>", "smmla", 85, WITHOUT_I8MM),
+    Loop("int8 depthwise", INT8, "SumBlocks", "smlal2?"),
+    Loop("int8 depthwise dot", DOT, "SumBlocks", "sdot"),
+    Loop("int4 gemm 4x16 dot", DOT, "MultiplyInt4Rows<DotInt4, 4>", "sdot"),
 ]
 
 

@@ -9,14 +9,17 @@
 // Keeps the arrays that a short loop walks in registers.
 #define WEEBILL_INT8_UNROLL _Pragma("GCC unroll 32")
 
-// For a function that holds an inner loop. Two of GCC's passes cost such a loop
-// registers: one copies sums about, and one moves all its loads to the top.
-#ifdef __clang__
+// For a function that holds an inner loop. On each architecture, one of GCC's
+// passes costs such a loop registers: it copies sums about, or it moves all the
+// loads to the top.
+#if defined(__clang__)
 #define WEEBILL_INT8_INNER_LOOP [[gnu::noinline, gnu::flatten]]
+#elif defined(__x86_64__)
+#define WEEBILL_INT8_INNER_LOOP \
+  [[gnu::noinline, gnu::flatten, gnu::optimize("no-tree-coalesce-vars")]]
 #else
-#define WEEBILL_INT8_INNER_LOOP  \
-  [[gnu::noinline, gnu::flatten, \
-    gnu::optimize("no-tree-coalesce-vars", "no-schedule-insns")]]
+#define WEEBILL_INT8_INNER_LOOP \
+  [[gnu::noinline, gnu::flatten, gnu::optimize("no-schedule-insns")]]
 #endif
 
 namespace weebill::ops {

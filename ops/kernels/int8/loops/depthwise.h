@@ -185,7 +185,7 @@ class DepthwisePiece {
       const int8_t* planes, const int8_t* weights, const int32_t* offsets,
       typename Product::Sums (&sums)[kPixels][kVectors]) const {
     StartTile(offsets, sums);
-    PinTile(sums);
+
     const int64_t* start = term_starts_;
     const int64_t* end = start + row_.schedule.term_count;
     do {

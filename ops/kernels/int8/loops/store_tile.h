@@ -20,13 +20,6 @@
 namespace weebill::ops {
 namespace {
 
-template <typename Sums, int kRows, int kVectors>
-[[gnu::always_inline]] inline void PinTile(Sums (&sums)[kRows][kVectors]) {
-  WEEBILL_INT8_UNROLL
-  for (int i = 0; i < kRows * kVectors; ++i)
-    Pin(sums[i / kVectors][i % kVectors]);
-}
-
 [[gnu::noinline]] inline void CopyRows(const int8_t* from, int64_t from_stride,
                                        int64_t rows, int64_t bytes, int8_t* to,
                                        int64_t to_stride) {
@@ -86,9 +79,9 @@ class StripWriter {
   [[gnu::always_inline]] void Store(
       typename Simd::Sums (&sums)[kRows][kVectors], int64_t row,
       int64_t rows = kRows) const {
-    PinTile(sums);
-    // The limits wait in memory, since the inner loop needs every register.
-    asm volatile("" : "+m"(limits_));
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i)
+      Pin(sums[i / kVectors][i % kVectors]);
     // A tile that overhangs the output goes through a buffer.
     int8_t buffer[kRows * kWidth * 4];
     const bool whole = rows >= kRows && channels_ == kWidth;
@@ -114,7 +107,7 @@ class StripWriter {
  private:
   static constexpr int kWidth = kVectors * Simd::kLanes;
 
-  mutable typename Simd::Limits limits_;
+  typename Simd::Limits limits_;
   const float* scales_;
   int64_t element_size_;
   int8_t* top_;

@@ -27,17 +27,13 @@ struct NeonGemm : Neon, GemmDefaults {
   template <int kTileRows, int kTileVectors>
   [[gnu::always_inline]] static void Multiply(
       const GemmOperands& in, Sums (&sums)[kTileRows][kTileVectors]) {
-    PinTile(sums);
     for (int64_t k = 0; k < in.depth; k += 4) {
-      int8x8_t pairs[kTileRows][2];
       WEEBILL_INT8_UNROLL
-      for (int i = 0; i < 2 * kTileRows; ++i) {
-        pairs[i / 2][i % 2] =
-            BroadcastPair(in.input + i / 2 * in.input_stride + k + i % 2 * 2);
+      for (int r = 0; r < kTileRows; ++r) {
+        const int8_t* input = in.input + r * in.input_stride + k;
+        AddRow({BroadcastPair(input), BroadcastPair(input + 2)},
+               in.weights + k * 16, sums[r]);
       }
-      WEEBILL_INT8_UNROLL
-      for (int r = 0; r < kTileRows; ++r)
-        AddRow(pairs[r], in.weights + k * 16, sums[r]);
     }
   }
 

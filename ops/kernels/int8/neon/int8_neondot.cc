@@ -14,44 +14,52 @@ struct DotGemm : Neon, GemmDefaults {
   static constexpr int kRows = 4;
   static constexpr int kVectors = 4;
 
-  // Adds four steps of the depth: quad `kQuad` of each row's inputs.
+  // Adds four steps of the depth: quad `kQuad` of each row's inputs. Each
+  // vector of `quads` is replaced from `next` once it is used, long before an
+  // in-order core needs it again.
   template <int kQuad, int kTileRows, int kTileVectors>
   [[gnu::always_inline]] static void AddQuad(
-      const int8x16_t (&inputs)[kTileRows], const int8_t* weights,
-      Sums (&sums)[kTileRows][kTileVectors]) {
+      const int8x16_t (&inputs)[kTileRows], int8x16_t (&quads)[kTileVectors],
+      const int8_t* next, Sums (&sums)[kTileRows][kTileVectors]) {
     WEEBILL_INT8_UNROLL
     for (int v = 0; v < kTileVectors; ++v) {
-      const int8x16_t quads = vld1q_s8(weights + kQuad * 64 + v * 16);
       WEEBILL_INT8_UNROLL
       for (int r = 0; r < kTileRows; ++r) {
-        sums[r][v] = vdotq_laneq_s32(sums[r][v], quads, inputs[r], kQuad);
+        sums[r][v] = vdotq_laneq_s32(sums[r][v], quads[v], inputs[r], kQuad);
       }
+      if (kQuad < 3) quads[v] = vld1q_s8(next + v * 16);
     }
+  }
+
+  template <int kCount>
+  [[gnu::always_inline]] static void Load(const int8_t* from, int64_t stride,
+                                          int8x16_t (&vectors)[kCount]) {
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < kCount; ++i) vectors[i] = vld1q_s8(from + i * stride);
   }
 
   template <int kTileRows, int kTileVectors>
   [[gnu::always_inline]] static void Multiply(
       const GemmOperands& in, Sums (&sums)[kTileRows][kTileVectors]) {
-    PinTile(sums);
     const int8_t* weights = in.weights;
     int8x16_t inputs[kTileRows];
+    int8x16_t quads[kTileVectors];
     int64_t k = 0;
     for (; k + 16 <= in.depth; k += 16, weights += 256) {
-      WEEBILL_INT8_UNROLL
-      for (int r = 0; r < kTileRows; ++r) {
-        inputs[r] = vld1q_s8(in.input + r * in.input_stride + k);
-      }
-      AddQuad<0>(inputs, weights, sums);
-      AddQuad<1>(inputs, weights, sums);
-      AddQuad<2>(inputs, weights, sums);
-      AddQuad<3>(inputs, weights, sums);
+      Load(in.input + k, in.input_stride, inputs);
+      Load(weights, 16, quads);
+      AddQuad<0>(inputs, quads, weights + 64, sums);
+      AddQuad<1>(inputs, quads, weights + 128, sums);
+      AddQuad<2>(inputs, quads, weights + 192, sums);
+      AddQuad<3>(inputs, quads, nullptr, sums);
     }
     for (; k < in.depth; k += 4, weights += 64) {
       WEEBILL_INT8_UNROLL
       for (int r = 0; r < kTileRows; ++r) {
         inputs[r] = BroadcastQuad(in.input + r * in.input_stride + k);
       }
-      AddQuad<0>(inputs, weights, sums);
+      Load(weights, 16, quads);
+      AddQuad<3>(inputs, quads, nullptr, sums);
     }
   }
 };

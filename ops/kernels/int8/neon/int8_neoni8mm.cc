@@ -73,7 +73,7 @@ struct I8mmGemm : Neon, GemmDefaults {
                                                 ? LowHalves(offsets, offsets)
                                                 : HighHalves(offsets, offsets);
     }
-    PinTile(squares);
+
     const int8_t* weights = in.weights;
     for (int64_t k = 0; k < 2 * in.input_stride; k += 16, weights += 128) {
       WEEBILL_INT8_UNROLL
@@ -86,7 +86,7 @@ struct I8mmGemm : Neon, GemmDefaults {
                        vld1q_s8(weights + column * 16));
       }
     }
-    PinTile(squares);
+
     WEEBILL_INT8_UNROLL
     for (int i = 0; i < kTileRows * kTileVectors; ++i) {
       const int r = i / kTileVectors;

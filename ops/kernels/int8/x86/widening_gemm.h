@@ -103,7 +103,6 @@ struct WideningGemm : Simd, GemmDefaults {
   template <int kTileRows, int kTileVectors>
   [[gnu::always_inline]] static void Multiply(
       const GemmOperands& in, Sums (&sums)[kTileRows][kTileVectors]) {
-    PinTile(sums);
     const int8_t* staged = in.weights;
     const int8_t* input = in.input;
     const int8_t* end = input + 2 * in.depth;
