@@ -26,31 +26,17 @@ ops::DynamicRange RangeOf(bool asymmetric) {
                     : ops::DynamicRange::kSymmetric;
 }
 
-// Input 1. Beside float inputs, old files hold int8 weights in uint8 tensors.
-absl::StatusOr<ValueId> WeightsOf(LowerContext& op) {
-  const TensorType type = op.type(1);
-  if (op.output_encoding().element != ElementType::kFloat32 ||
-      !graph::IsInteger(type.element)) {
-    return op.input(1);
-  }
-  if (!type.quantized())
-    return Invalid("the weights are integers, so they must have a scale");
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(1));
-  if (op.builder().type(stored).element != ElementType::kUint8)
-    return op.input(1);
-  auto symmetric = std::make_shared<graph::Quantization>(*type.quantization);
-  std::ranges::fill(symmetric->zero_points, 0);
-  return op.builder().Add(
-      ops::Reshape{}, {stored},
-      {.dims = type.shape,
-       .result = Encoding{ElementType::kInt8, std::move(symmetric)}});
-}
-
 // Every product is added here.
 template <typename Product>
 absl::StatusOr<ValueId> AddProduct(LowerContext& op, Product product,
                                    Operands operands, Dims dims = {}) {
   ops::GraphBuilder& builder = op.builder();
+  const TensorType weights = builder.type(operands.weights);
+  if (graph::IsInteger(weights.element) && !weights.quantized() &&
+      op.output_encoding().element != ElementType::kInt32) {
+    return Invalid("the weights are ", graph::ToString(weights),
+                   ", so they must have a scale");
+  }
   if (operands.bias != kNoValue) {
     // LiteRT only counts a bias's elements, so it may have any rank.
     const Dim count = graph::ElementCount(builder.shape(operands.bias));
@@ -98,7 +84,7 @@ absl::Status LowerConvWith(LowerContext& op, ValueId weights,
 absl::Status LowerConv(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 4));
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 4));
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId weights, WeightsOf(op));
+
   // LiteRT quantizes symmetrically for one group whose scales are all the same.
   const TensorType type = op.type(1);
   const bool scales_differ =
@@ -106,7 +92,7 @@ absl::Status LowerConv(LowerContext& op) {
                               std::ranges::max(type.quantization->scales);
   const bool grouped =
       op.shape(0)[3].is_static() && op.shape(0)[3] != type.shape[3];
-  return LowerConvWith<fb::Conv2DOptions>(op, weights, op.shape(0)[3],
+  return LowerConvWith<fb::Conv2DOptions>(op, op.input(1), op.shape(0)[3],
                                           RangeOf(scales_differ || grouped));
 }
 
@@ -155,14 +141,14 @@ absl::Status LowerFullyConnected(LowerContext& op) {
 
   ops::MatMul product;
   product.attrs.transpose_b = true;
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId weights, WeightsOf(op));
+
   // With scales in blocks, LiteRT is asymmetric whatever the option says.
   const bool in_blocks =
       op.type(1).quantized() && op.type(1).quantization->block_size != 0;
   WEEBILL_ASSIGN_OR_RETURN(
       ValueId result,
       AddProduct(op, std::move(product),
-                 {input, weights, op.input(2),
+                 {input, op.input(1), op.input(2),
                   RangeOf(in_blocks || options.asymmetric_quantize_inputs())}));
   WEEBILL_ASSIGN_OR_RETURN(
       result,
@@ -176,10 +162,14 @@ absl::Status LowerBatchMatMul(LowerContext& op) {
   ops::MatMul product;
   product.attrs.transpose_a = options.adj_x();
   product.attrs.transpose_b = options.adj_y();
-  return op.SetOutput(
-      AddProduct(op, std::move(product),
-                 {op.input(0), op.input(1), kNoValue,
-                  RangeOf(options.asymmetric_quantize_inputs())}));
+  Operands operands = {op.input(0), op.input(1), kNoValue,
+                       RangeOf(options.asymmetric_quantize_inputs())};
+  if (op.output_encoding().element == ElementType::kInt32) {
+    // LiteRT then multiplies the stored numbers, whatever their zero points.
+    WEEBILL_ASSIGN_OR_RETURN(operands.input, op.StoredInput(0));
+    WEEBILL_ASSIGN_OR_RETURN(operands.weights, op.StoredInput(1));
+  }
+  return op.SetOutput(AddProduct(op, std::move(product), operands));
 }
 
 absl::StatusOr<ops::TransposeConv> MakeTransposeConv(fb::Padding padding,

@@ -8,47 +8,12 @@ from support import runner
 from support.check import check, check_refused
 from support.compare import assert_close
 from support.litert import random_array
+from support.products import ACTIVATIONS, between, convolved, pick, window
 from support.tflite_builder import Model, Type
-
-ACTIVATIONS = ["NONE", "RELU", "RELU6", "RELU_N1_TO_1"]
-
-
-def between(rng, low, high):
-    return int(rng.integers(low, high, endpoint=True))
-
-
-def pick(rng, choices):
-    return choices[rng.integers(len(choices))]
 
 
 def weights(g, rng, shape, constant=True):
     return g.constant(random_array(rng, shape)) if constant else g.input(shape)
-
-
-def window(rng, axes="hw", dilated=True):
-    """Options, filter sizes, and extents that the filter fits into."""
-    options = {
-        "padding": pick(rng, ["SAME", "VALID"]),
-        "fused_activation_function": pick(rng, ACTIVATIONS),
-    }
-    taps, extents = [], []
-    for axis in axes:
-        taps.append(pick(rng, [1, 2, 3, 3, 4, 5]))
-        dilation = pick(rng, [1, 1, 2, 3]) if dilated else 1
-        options[f"stride_{axis}"] = pick(rng, [1, 1, 2, 3])
-        if dilated:
-            options[f"dilation_{axis}_factor"] = dilation
-        extents.append((taps[-1] - 1) * dilation + between(rng, 1, 24 // len(axes)))
-    return options, taps, extents
-
-
-def convolved(options, taps, extents, axes="hw"):
-    result = []
-    for axis, size, extent in zip(axes, taps, extents, strict=True):
-        if options["padding"] == "VALID":
-            extent -= (size - 1) * options.get(f"dilation_{axis}_factor", 1)
-        result.append(-(-extent // options[f"stride_{axis}"]))
-    return result
 
 
 def add_conv(g, rng):
