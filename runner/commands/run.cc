@@ -157,7 +157,7 @@ void PrintRankings(const std::vector<Ranking>& rankings) {
     if (rankings.size() > 1) PrintLine(Cat("  row ", row));
     std::vector<std::vector<std::string>> table;
     for (const auto& [index, label, score] : rankings[row]) {
-      table.push_back({label, Fixed(score, 4), Cat("class ", index)});
+      table.push_back({Fixed(score, 4), Cat("class ", index), label});
     }
     PrintTable(table, rankings.size() > 1 ? 4 : 2);
   }

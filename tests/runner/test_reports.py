@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from support import runner
-from support.tflite_builder import Model
+from support.tflite_builder import Model, int8
 
 
 def report(*arguments):
@@ -105,3 +105,13 @@ def test_verify_names_the_first_tensor_that_departs(work):
     assert result.returncode == 1
     assert json.loads(result.stdout)["departure"]["tensor"] == "noise"
     assert "departs from the reference path at 'noise'" in result.stderr
+
+
+def test_verify_lets_one_step_of_rounding_grow(work):
+    model = Model()
+    magnified = model.op("MUL", [model.op("TANH", [model.input((10000,))]), 1e3])
+    rounded = model.tensor((10000,), int8(1 / 128), "rounded")
+    model.op("QUANTIZE", [model.op("SIN", [magnified])], rounded)
+    model.output(rounded, model.op("ADD", [rounded, rounded], int8(1 / 256)))
+    result = report("verify", work.save(model))
+    assert (result["ok"], result["identical"], result["drifts_from"]) == (True, False, "rounded")

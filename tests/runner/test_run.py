@@ -185,6 +185,6 @@ def test_names_cannot_steer_the_terminal_or_break_json(work, command):
 @pytest.mark.parametrize("name", ["fashion_f32.tflite", "fashion_int8.tflite"])
 def test_the_demo_models_know_the_sample(models, name):
     flags = ("--input", models / "t_shirt.png", "--labels", models / "fashion_labels.txt")
-    label, score, *_ = runner.output_of("run", models / name, *flags).splitlines()[1].split()
+    score, *_, label = runner.output_of("run", models / name, *flags).splitlines()[1].split()
     assert label == "T-shirt"
     assert 0.9 < float(score) <= 1
