@@ -127,8 +127,11 @@ Dim Combine(Kind kind, const Dim& a, const Dim& b) {
   Flatten(b, kind, candidates);
   std::sort(candidates.begin(), candidates.end(), DimOrder());
 
-  constexpr size_t kMaxArguments = 32;
-  if (candidates.size() > kMaxArguments) return DimAlgebra::Invalid();
+  // Each pair costs a proof. A broadcast needs none, and joins the batches of
+  // all inputs, of which a model of tables may have hundreds.
+  constexpr size_t kMaxCompared = 32;
+  if (kind != Kind::kBroadcast && candidates.size() > kMaxCompared)
+    return DimAlgebra::Invalid();
   std::vector<Dim> kept;
   for (const Dim& next : candidates) {
     if (!next.valid()) return next;

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "memory/block.h"
+#include "ops/lone_node.h"
 #include "ops/weight_store.h"
 
 namespace weebill::ops {
@@ -18,54 +18,18 @@ size_t StaticBytes(const TensorType& type) {
   return graph::ByteSize(type.element, ElementCount(type.shape).value());
 }
 
-// Runs one node, on static shapes, into `outputs`.
+// Runs one node, whose shapes are static and valid, into `outputs`.
 absl::Status RunReference(const Graph& graph, const Node& node,
                           const std::vector<Constant>& outputs,
                           size_t max_bytes) {
-  const size_t count = node.inputs.size() + outputs.size();
-  std::vector<std::vector<int64_t>> extents(count);
-  std::vector<Tensor> tensors(count);
-  std::vector<const Tensor*> pointers(count);
-  for (size_t i = 0; i < count; ++i) {
-    const bool is_input = i < node.inputs.size();
-    const size_t index = is_input ? i : i - node.inputs.size();
-    const ValueId id = is_input ? node.inputs[index] : node.outputs[index];
-    if (id == kNoValue) continue;
-    const Value& value = graph.values[id];
-    const Constant& data = is_input ? *value.constant : outputs[index];
-    extents[i] = *StaticValues(value.type.shape);
-    tensors[i] = {const_cast<void*>(data.data.get()), extents[i], &value.type};
-    pointers[i] = &tensors[i];
-  }
-
   WeightStore store(max_bytes);
-  const auto new_block = [&](size_t bytes) -> absl::StatusOr<Constant> {
-    return store.New(bytes, [](void*) {});
-  };
-  const auto writable = [](const Constant& block) {
-    return const_cast<void*>(block.data.get());
-  };
   WEEBILL_ASSIGN_OR_RETURN(
       const std::unique_ptr<Kernel> kernel,
       OpOf(node).Prepare(PrepareContext(graph, node, Isa::kReference, store)));
-  WEEBILL_ASSIGN_OR_RETURN(const Constant geometry,
-                           new_block(kernel->geometry_bytes()));
-  const std::vector<int64_t> dims = *StaticValues(node.dims);
-  const BoundNode bound = {std::span(pointers).first(node.inputs.size()),
-                           std::span(pointers).last(outputs.size()), dims,
-                           writable(geometry)};
-  const Steps steps = kernel->Plan({bound});
-  WEEBILL_ASSIGN_OR_RETURN(const Constant shared,
-                           new_block(steps.shared_scratch));
-  for (int i = 0; i < steps.count; ++i) {
-    const Step& step = steps.steps[i];
-    if (step.tiles == 0) continue;
-    WEEBILL_ASSIGN_OR_RETURN(const Constant scratch,
-                             new_block(step.scratch_per_thread));
-    WEEBILL_RETURN_IF_ERROR(kernel->Run(
-        {bound, i, writable(scratch), writable(shared)}, {0, step.tiles}));
-  }
-  return absl::OkStatus();
+  std::optional<LoneNode> bound = LoneNode::Bind(graph, node, *kernel, {});
+  WEEBILL_ASSIGN_OR_RETURN(const Constant scratch,
+                           store.New(bound->scratch_bytes(), [](void*) {}));
+  return bound->Run(outputs, scratch);
 }
 
 // Runs an operator that only moves elements on the positions of its inputs'
@@ -137,10 +101,8 @@ absl::StatusOr<std::optional<std::vector<Constant>>> FoldConstants(
         outputs.emplace_back(),
         module.NewConstant(StaticBytes(graph.values[id].type), [](void*) {}));
   }
-  if (output_bytes > 0) {
-    WEEBILL_RETURN_IF_ERROR(
-        RunReference(graph, node, outputs, module.limits().max_folded_bytes));
-  }
+  WEEBILL_RETURN_IF_ERROR(
+      RunReference(graph, node, outputs, module.limits().max_folded_bytes));
   return outputs;
 }
 

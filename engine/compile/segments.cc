@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "engine/compile/storage.h"
+#include "graph/check.h"
+#include "ops/lone_node.h"
 
 namespace weebill::engine {
 namespace {
@@ -160,8 +163,30 @@ void NumberSegment(Program& program, Segment& segment, const Dims& offsets) {
       segment.symbols.end());
 }
 
+bool AllHold(const std::vector<graph::Check>& checks,
+             std::span<const int64_t> symbols) {
+  return std::all_of(
+      checks.begin(), checks.end(), [&](const graph::Check& check) {
+        const std::optional<int64_t> a = check.a.Evaluate(symbols);
+        const std::optional<int64_t> b = check.b.Evaluate(symbols);
+        return a && b && Holds(check.kind, *a, *b);
+      });
+}
+
+// The scratch that a node needs on one thread, or 0 if it cannot be planned.
+size_t TypicalScratch(const Program& program, int index,
+                      std::span<const int64_t> symbols) {
+  const ProgramNode& prepared = program.nodes[index];
+  if (prepared.kind != ProgramNode::Kind::kKernel) return 0;
+  const std::optional<ops::LoneNode> node = ops::LoneNode::Bind(
+      program.graph, program.graph.nodes[index], *prepared.kernel, symbols);
+  return node ? node->scratch_bytes() : 0;
+}
+
+// Without `plannable`, the typical values break a check, so kernels must not
+// see them.
 void PlanArena(const Program& program, Segment& segment,
-               std::span<const int64_t> typical_symbols) {
+               std::span<const int64_t> typical_symbols, bool plannable) {
   std::vector<memory::Lifetime> blocks;
   for (const int index : segment.arena_storages) {
     const Storage& storage = program.storages[index];
@@ -172,9 +197,9 @@ void PlanArena(const Program& program, Segment& segment,
     blocks.push_back({graph::ByteSize(type.element, count), storage.first_node,
                       storage.last_node});
   }
-  // Scratch depends on the executor's threads, so it goes on top.
   for (int i = segment.first_node; i < segment.end_node; ++i) {
-    blocks.push_back({0, i, i});
+    blocks.push_back(
+        {plannable ? TypicalScratch(program, i, typical_symbols) : 0, i, i});
   }
   segment.plan = memory::ArenaPlan(blocks);
 }
@@ -195,9 +220,11 @@ void LayOut(Program& program, std::span<const int64_t> typical_symbols) {
       segment.buffered_storages.push_back(i);
     }
   }
+  bool plannable = true;
   for (Segment& segment : program.segments) {
     NumberSegment(program, segment, offsets);
-    PlanArena(program, segment, typical_symbols);
+    plannable = plannable && AllHold(segment.checks, typical_symbols);
+    PlanArena(program, segment, typical_symbols, plannable);
   }
 }
 

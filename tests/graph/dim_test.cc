@@ -31,6 +31,15 @@ TEST(DimTest, DynamicDivisorsCancel) {
   EXPECT_EQ(FloorDiv(8 * kH * kW, 4 * kH), 2 * kW);
 }
 
+TEST(DimTest, HundredsOfBatchesBroadcast) {
+  Dim batch = 1;
+  std::vector<int64_t> symbols(200, 1);
+  for (int id = 0; id < symbols.size(); ++id)
+    batch = Broadcast(batch, Dim::Symbol(id, "n"));
+  symbols[150] = 7;
+  EXPECT_EQ(batch.Evaluate(symbols), 7);
+}
+
 TEST(DimTest, Spelling) {
   EXPECT_EQ(CeilDiv(kH, 2).ToString(), "(h+1)/2");
   EXPECT_EQ((kH * kW * 3 - kW + 2).ToString(), "3*h*w-w+2");
