@@ -126,10 +126,7 @@ def test_mobilenet_knows_the_pictures(zoo, file, label):
 def test_person_detect_runs_unmended(zoo, file, scores):
     pixels = np.asarray(Image.open(zoo / file)).view(np.int8).reshape(1, 96, 96, 1)
     (actual,) = runner.run(zoo / "person_detect_int8.tflite", [pixels])
-    # The scores are those of LiteRT's reference kernels; its other paths round differently.
-    mended = mend_biases(zoo / "person_detect_int8.tflite")
-    assert LiteRt(mended).run([pixels])[0].tolist() == [scores]
-    assert actual.argmax() == np.argmax(scores)
+    assert actual.tolist() == [scores]
 
 
 def test_normalization_comes_from_the_metadata(zoo):

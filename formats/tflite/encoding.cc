@@ -65,7 +65,12 @@ absl::StatusOr<std::vector<float>> ReadBlockScales(File& file,
 absl::StatusOr<Quantization> ReadBlocks(
     File& file, const fb::SubGraph& subgraph,
     const fb::BlockwiseQuantization& blocks) {
-  if (blocks.zero_points() >= 0 || SizeOf(blocks.block_shape()) > 0) {
+  // A writer that leaves the field out seems to name tensor 0.
+  const bool has_zero_points =
+      flatbuffers::IsFieldPresent(&blocks,
+                                  fb::BlockwiseQuantization::VT_ZERO_POINTS) &&
+      blocks.zero_points() >= 0;
+  if (has_zero_points || SizeOf(blocks.block_shape()) > 0) {
     return Unsupported(
         "quantized blocks must lie along the last axis, without zero points");
   }

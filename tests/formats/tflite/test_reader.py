@@ -131,6 +131,16 @@ def test_float16_weights_are_widened_at_load(rng):
     assert runner.inspect(g)["entry_points"][0]["operators"] == {"MatMul": 1}
 
 
+@pytest.mark.parametrize("zero_points", [-1, 0])
+def test_blocks_without_zero_points(zero_points, rng):
+    g = Model()
+    rows = g.input((3,), np.int32)
+    table = g.blockwise_constant(rng.integers(-8, 8, (5, 64)), rng.uniform(0.1, 1, (5, 2)))
+    table.raw.quantization.details.zeroPoints = zero_points  # 0 leaves the field out.
+    g.output(g.op("EMBEDDING_LOOKUP", [rows, table], np.float32))
+    check(g, [np.int32([4, 0, 2])])
+
+
 def test_uint8_stays_uint8_for_the_app(rng):
     g = Model()
     x = g.input((256,), uint8(0.03, 100))
