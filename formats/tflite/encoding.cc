@@ -169,8 +169,8 @@ absl::StatusOr<Encoding> ReadEncoding(File& file, const fb::SubGraph& subgraph,
         quantization, ReadScales(file, *parameters, SizeOf(tensor.shape())));
   }
   const Shape shape = ShapeForScales(tensor, quantization);
-  const Encoding encoding = {
-      element, std::make_shared<Quantization>(std::move(quantization))};
+  Encoding encoding = {element,
+                       std::make_shared<Quantization>(std::move(quantization))};
   WEEBILL_RETURN_IF_ERROR(graph::Validate(TensorType(encoding, shape)));
   return encoding;
 }

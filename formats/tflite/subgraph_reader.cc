@@ -138,7 +138,7 @@ absl::StatusOr<ValueId> SubgraphReader::ValueOf(int index) {
                    "' is read before it is written: it is no input or "
                    "constant, or the operators form a cycle");
   }
-  const absl::StatusOr<ValueId> value =
+  absl::StatusOr<ValueId> value =
       builder_.AddConstant({InGraph(tensor->stored), shape},
                            tensor->data.value_or(graph::Constant()));
   if (!value.ok()) return tensor->Blame(value.status());

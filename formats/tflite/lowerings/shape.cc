@@ -147,7 +147,7 @@ absl::Status LowerBroadcastArgs(LowerContext& op) {
   if (longer.size() < shorter.size()) longer.swap(shorter);
   for (size_t i = 0; i < shorter.size(); ++i) {
     Dim& extent = longer[longer.size() - shorter.size() + i];
-    const Dim other = shorter[i];
+    const Dim& other = shorter[i];
     WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(
         (extent - 1) * (other - 1) * (extent - other), 0,
         "the mismatch between two extents that must broadcast"));
