@@ -15,8 +15,13 @@ constexpr int64_t kMaxFftLength = int64_t{1} << 20;
 // One step transforms the rows, and a second the columns of the result.
 class RealFftKernel final : public Kernel {
  public:
-  RealFftKernel(int64_t height, int64_t width)
-      : height_(height), width_(width), row_fft_(width), column_fft_(height) {}
+  RealFftKernel(int64_t height, int64_t width, Constant column_table,
+                Constant row_table)
+      : height_(height),
+        width_(width),
+        row_fft_(width, row_table.data.get()),
+        column_fft_(height, column_table.data.get()),
+        tables_{std::move(column_table), std::move(row_table)} {}
 
   std::string_view name() const override { return "fft"; }
 
@@ -62,7 +67,13 @@ class RealFftKernel final : public Kernel {
   int64_t width_;
   Fft row_fft_;
   Fft column_fft_;
+  Constant tables_[2];
 };
+
+absl::StatusOr<Constant> NewTable(const PrepareContext& in, int64_t length) {
+  return in.NewWeights(Fft::TableBytes(length),
+                       [&](void* table) { Fft::FillTable(length, table); });
+}
 
 }  // namespace
 
@@ -87,7 +98,10 @@ KernelOr RealFft::Prepare(const PrepareContext& in) const {
   const int64_t height = in.shape(0)[in.rank(0) - 2].value();
   const int64_t width = in.shape(0).back().value();
   if (!in.wants_reference() && width > 1) {
-    return std::make_unique<RealFftKernel>(height, width);
+    WEEBILL_ASSIGN_OR_RETURN(Constant columns, NewTable(in, height));
+    WEEBILL_ASSIGN_OR_RETURN(Constant rows, NewTable(in, width));
+    return std::make_unique<RealFftKernel>(height, width, std::move(columns),
+                                           std::move(rows));
   }
   using Number = std::complex<double>;
   return MakeSerialKernel(

@@ -37,16 +37,28 @@ struct Fft::Number {
   Lanes im;
 };
 
-Fft::Fft(int64_t length) : length_(length), reversed_(length) {
+size_t Fft::TableBytes(int64_t length) {
+  return length * sizeof(uint32_t) + (length + 2) * sizeof(float);
+}
+
+void Fft::FillTable(int64_t length, void* table) {
+  auto* reversed = static_cast<uint32_t*>(table);
+  reversed[0] = 0;
+  for (int64_t i = 1; i < length; ++i) {
+    reversed[i] = reversed[i / 2] / 2 + i % 2 * (length / 2);
+  }
+  float* twiddles = static_cast<float*>(table) + length;
   for (int64_t k = 0; k <= length / 2; ++k) {
     const double angle = -2 * std::numbers::pi * k / length;
-    twiddles_.push_back(static_cast<float>(std::cos(angle)));
-    twiddles_.push_back(static_cast<float>(std::sin(angle)));
-  }
-  for (int64_t i = 1; i < length; ++i) {
-    reversed_[i] = reversed_[i / 2] / 2 + i % 2 * (length / 2);
+    twiddles[2 * k] = static_cast<float>(std::cos(angle));
+    twiddles[2 * k + 1] = static_cast<float>(std::sin(angle));
   }
 }
+
+Fft::Fft(int64_t length, const void* table)
+    : length_(length),
+      twiddles_(static_cast<const float*>(table) + length),
+      reversed_(static_cast<const uint32_t*>(table)) {}
 
 // Radix 2, on `count` numbers that are in bit-reversed order.
 void Fft::Butterflies(Number* data, int64_t count) const {

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace weebill::ops {
 
@@ -14,7 +13,11 @@ class Fft {
  public:
   static constexpr int kLanes = 4;
 
-  explicit Fft(int64_t length);
+  // A table depends on the length alone, and must outlive its users.
+  static size_t TableBytes(int64_t length);
+  static void FillTable(int64_t length, void* table);
+
+  Fft(int64_t length, const void* table);
 
   // Scratch must be aligned to 16 bytes.
   size_t scratch_bytes() const { return length_ * 2 * kLanes * sizeof(float); }
@@ -35,8 +38,8 @@ class Fft {
   void Butterflies(Number* data, int64_t count) const;
 
   int64_t length_;
-  std::vector<float> twiddles_;  // exp(-2 pi i k / length), over half a turn.
-  std::vector<uint32_t> reversed_;  // Each index, with its bits in reverse.
+  const float* twiddles_;     // exp(-2 pi i k / length), over half a turn.
+  const uint32_t* reversed_;  // Each index, with its bits in reverse.
 };
 
 }  // namespace weebill::ops

@@ -33,7 +33,9 @@ void ExpectBin(const float* actual, const Signal& signal, int bin) {
 
 TEST(FftTest, TransformsRealRows) {
   for (int length = 2; length <= 64; length *= 2) {
-    const Fft fft(length);
+    const test::GuardedArray<std::byte> table(Fft::TableBytes(length));
+    Fft::FillTable(length, table.data());
+    const Fft fft(length, table.data());
     const Floats scratch(fft.scratch_bytes() / sizeof(float));
     for (int rows = 1; rows <= Fft::kLanes; ++rows) {
       const Floats input(rows * length);
@@ -53,7 +55,9 @@ TEST(FftTest, TransformsRealRows) {
 
 TEST(FftTest, TransformsComplexColumns) {
   for (int length = 1; length <= 32; length *= 2) {
-    const Fft fft(length);
+    const test::GuardedArray<std::byte> table(Fft::TableBytes(length));
+    Fft::FillTable(length, table.data());
+    const Fft fft(length, table.data());
     const Floats scratch(fft.scratch_bytes() / sizeof(float));
     for (int columns = 1; columns <= Fft::kLanes; ++columns) {
       const Floats data(2 * length * columns);
