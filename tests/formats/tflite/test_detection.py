@@ -5,7 +5,6 @@ import struct
 import numpy as np
 import pytest
 from flatbuffers import flexbuffers
-
 from support import runner
 from support.check import check, check_refused
 from support.compare import assert_close

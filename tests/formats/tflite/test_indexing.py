@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support import runner
 from support.check import check, check_refused
 from support.litert import random_array

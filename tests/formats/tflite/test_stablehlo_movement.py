@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support.check import check, check_refused
 from support.tflite_builder import Model, Type
 
