@@ -13,6 +13,7 @@ constexpr int64_t kRounds = 100'000;
 // Defines a function that runs independent chains of one instruction, enough to
 // fill every pipe, and returns the multiply-adds done. It is a macro because
 // each function is compiled for its own instruction set.
+// NOLINTBEGIN(bugprone-macro-parentheses): `asm` takes bare strings.
 #define WEEBILL_CHAINS(name, chains, lanes, instruction, constraint) \
   int64_t name() {                                                   \
     using Vec [[gnu::vector_size(4 * (lanes))]] = float;             \
@@ -27,6 +28,7 @@ constexpr int64_t kRounds = 100'000;
     }                                                                \
     return kRounds * (chains) * (lanes);                             \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #if defined(__x86_64__)
 [[gnu::target("avx2,fma")]] WEEBILL_CHAINS(RunAvx2, 12, 8,

@@ -104,7 +104,7 @@ absl::Status CheckOperands(const LowerContext& op, int volumes) {
 template <typename Conv>
 absl::Status ConvolvePlanes(LowerContext& op, ValueId volumes, ValueId bias,
                             const PlaneWindow& window, std::vector<int> order,
-                            Dims dims = {}) {
+                            const Dims& dims = {}) {
   const auto& options = op.options<fb::Conv3DOptions>();
   ops::GraphBuilder& builder = op.builder();
   Conv conv;
@@ -125,9 +125,9 @@ absl::Status ConvolvePlanes(LowerContext& op, ValueId volumes, ValueId bias,
                               {taps[0], taps[1], taps[2], taps[3] * taps[4]}));
   WEEBILL_ASSIGN_OR_RETURN(ValueId images,
                            StackPlanes(builder, volumes, window));
-  WEEBILL_ASSIGN_OR_RETURN(images,
-                           builder.Add(std::move(conv), {images, filter, bias},
-                                       {.dims = std::move(dims)}));
+  WEEBILL_ASSIGN_OR_RETURN(
+      images,
+      builder.Add(std::move(conv), {images, filter, bias}, {.dims = dims}));
   WEEBILL_ASSIGN_OR_RETURN(
       images,
       AddActivation(builder, images, options.fused_activation_function()));

@@ -29,7 +29,7 @@ ops::DynamicRange RangeOf(bool asymmetric) {
 // Every product is added here.
 template <typename Product>
 absl::StatusOr<ValueId> AddProduct(LowerContext& op, Product product,
-                                   Operands operands, Dims dims = {}) {
+                                   Operands operands, const Dims& dims = {}) {
   ops::GraphBuilder& builder = op.builder();
   const TensorType weights = builder.type(operands.weights);
   if (graph::IsInteger(weights.element) && !weights.quantized() &&
@@ -43,11 +43,10 @@ absl::StatusOr<ValueId> AddProduct(LowerContext& op, Product product,
     WEEBILL_ASSIGN_OR_RETURN(operands.bias,
                              ops::AddReshape(builder, operands.bias, {count}));
   }
-  return ops::AddProduct(
-      builder, std::move(product),
-      {operands.input, operands.weights, operands.bias},
-      {.dims = std::move(dims), .result = op.output_encoding()},
-      operands.range);
+  return ops::AddProduct(builder, std::move(product),
+                         {operands.input, operands.weights, operands.bias},
+                         {.dims = dims, .result = op.output_encoding()},
+                         operands.range);
 }
 
 // The input's channels over those that each filter reads.

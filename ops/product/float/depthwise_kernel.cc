@@ -50,7 +50,10 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
     if (multiplier_ > 1) {
       const int64_t copies =
           std::min(pointers, shape.batch * shape.height.input);
-      scratch += copies * shape.width.input * layout_.channels * sizeof(float);
+      // Sizes that no memory holds must not wrap round to one that fits.
+      const double floats = static_cast<double>(copies * shape.width.input) *
+                            static_cast<double>(layout_.channels);
+      scratch += static_cast<size_t>(std::min(floats, 0x1p48)) * sizeof(float);
     }
     return StepsOf(geometry, scratch);
   }

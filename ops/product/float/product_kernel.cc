@@ -32,12 +32,6 @@ absl::StatusOr<FloatProductKernel::Parts> FloatProductKernel::Parts::Make(
   WEEBILL_ASSIGN_OR_RETURN(parts.weights, std::move(weights));
   WEEBILL_ASSIGN_OR_RETURN(parts.epilogue,
                            PreparedEpilogue::Make(epilogue, in, able));
-  // Each element of a residual is read just before its place is written.
-  const int residual = parts.epilogue.residual_input();
-  const graph::ValueIds& inputs = in.node().inputs;
-  if (residual >= 0 && std::ranges::count(inputs, inputs[residual]) == 1) {
-    parts.aliasing.in_place_inputs = {residual};
-  }
   return parts;
 }
 
@@ -53,6 +47,13 @@ absl::Status FloatProductKernel::Run(const RunContext& in,
     ApplyEpilogue(in, piece);
   });
   return absl::OkStatus();
+}
+
+Aliasing FloatProductKernel::aliasing() const {
+  // Each element of a residual is read just before its place is written.
+  const int residual = epilogue().residual_input();
+  if (residual < 0) return {};
+  return {.in_place_inputs = {residual}};
 }
 
 void FloatProductKernel::SplitGemm(Pieces& pieces, int64_t rows, int64_t depth,

@@ -28,14 +28,13 @@ class FloatProductKernel : public Kernel {
     FloatWeights weights;
     PreparedEpilogue epilogue;
     const FloatGemmKernel* gemm;
-    Aliasing aliasing;
   };
 
   explicit FloatProductKernel(Parts parts) : parts_(std::move(parts)) {}
 
   std::string_view name() const override { return parts_.gemm->name; }
   absl::Status Run(const RunContext& in, TileRange tiles) const final;
-  Aliasing aliasing() const final { return parts_.aliasing; }
+  Aliasing aliasing() const final;
   bool ReadsInput(int input) const final {
     return parts_.weights.ReadsInput(input);
   }

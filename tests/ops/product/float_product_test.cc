@@ -191,6 +191,27 @@ TEST(FloatTransposeConvTest, Phases) {
       {{3, 1, 8, 4}, Same(), Same(4), 1, {{1, 1, 700}}});
 }
 
+// The engine may write the result over the residual, unless that is also the
+// image that the filters are still to read.
+TEST(FloatConvTest, ResidualThatIsTheInput) {
+  const auto recipe = [](GraphBuilder& builder) -> absl::StatusOr<ValueIds> {
+    Conv conv;
+    conv.attrs.height = conv.attrs.width = Same();
+    Binary add;
+    add.attrs.function = schema::BinaryFunction::kAdd;
+    ValueId x = test::AddInput(builder, {kFloat}, {1, 9, 30, 32});
+    for (const int64_t taps : {1, 1, 3, 2}) {
+      const ValueId filters = AddNoise(builder, {32, taps, taps, 32});
+      WEEBILL_ASSIGN_OR_RETURN(const ValueId y,
+                               builder.Add(conv, {x, filters}));
+      WEEBILL_ASSIGN_OR_RETURN(x, builder.Add(add, {x, y}));
+    }
+    return ValueIds{x};
+  };
+  test::ExpectTunedMatchesReference(recipe, NoiseRuns({{{1, 9, 30, 32}}}),
+                                    kTolerance);
+}
+
 // Shapes are given as if neither operand were transposed.
 void ExpectMatMulMatches(const std::vector<std::vector<Sizes>>& shapes,
                          bool constant_b) {
