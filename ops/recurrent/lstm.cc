@@ -16,11 +16,11 @@ using Product = std::unique_ptr<const FloatStepProduct>;
 class LstmKernel final : public SequenceKernel {
  public:
   // Diagonal recurrent weights need no product.
-  LstmKernel(const PrepareContext& in, schema::LstmT attrs, Product recurrent,
-             Product projection)
+  LstmKernel(const PrepareContext& in, const schema::LstmT& attrs,
+             Product recurrent, Product projection)
       : SequenceKernel(in, attrs.order,
                        recurrent ? recurrent->name() : "diagonal"),
-        attrs_(std::move(attrs)),
+        attrs_(attrs),
         sizes_(in),
         recurrent_(std::move(recurrent)),
         projection_(std::move(projection)) {}

@@ -9,7 +9,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // Names may be any bytes. ASCII output is safe in a terminal too.
-void Print(const Json& json) {
+void Dump(const Json& json) {
   std::cout << json.dump(2, ' ', /*ensure_ascii=*/true,
                          Json::error_handler_t::replace)
             << '\n';
@@ -127,42 +127,42 @@ Json OutputJson(const OutputReport& output) {
 }  // namespace
 
 void PrintJson(const std::vector<OutputReport>& outputs) {
-  Print({{"outputs", List(outputs, OutputJson)}});
+  Dump({{"outputs", List(outputs, OutputJson)}});
 }
 
 void PrintJson(const BenchReport& report) {
   Json latency;
   for (const auto& [name, value] : report.latency_ms) latency[name] = value;
-  Print({{"model", report.model},
-         {"entry_point", report.entry_point},
-         {"shapes", ShapesJson(report.shapes)},
-         {"isa", IsaName(report.isa)},
-         {"threads", report.threads},
-         {"warmup", report.warmup},
-         {"runs", report.runs},
-         {"load_ms", report.load_ms},
-         {"first_run_ms", report.first_run_ms},
-         {"latency_ms", latency},
-         {"arena_bytes", report.memory.arena_bytes},
-         {"arena_growths", report.memory.growths},
-         {"arena_shrinks", report.memory.shrinks},
-         {"weight_bytes", report.memory.weight_bytes},
-         {"output_bytes", report.memory.output_bytes},
-         {"state_bytes", report.memory.state_bytes},
-         {"crossing_bytes", report.memory.crossing_bytes},
-         {"peak_rss_bytes", report.peak_rss_bytes}});
+  Dump({{"model", report.model},
+        {"entry_point", report.entry_point},
+        {"shapes", ShapesJson(report.shapes)},
+        {"isa", IsaName(report.isa)},
+        {"threads", report.threads},
+        {"warmup", report.warmup},
+        {"runs", report.runs},
+        {"load_ms", report.load_ms},
+        {"first_run_ms", report.first_run_ms},
+        {"latency_ms", latency},
+        {"arena_bytes", report.memory.arena_bytes},
+        {"arena_growths", report.memory.growths},
+        {"arena_shrinks", report.memory.shrinks},
+        {"weight_bytes", report.memory.weight_bytes},
+        {"output_bytes", report.memory.output_bytes},
+        {"state_bytes", report.memory.state_bytes},
+        {"crossing_bytes", report.memory.crossing_bytes},
+        {"peak_rss_bytes", report.peak_rss_bytes}});
 }
 
 void PrintJson(const Inspection& inspection) {
   // Most models have one entry point, so its ends are at the top as well.
   const EntryPoint& first = inspection.entries[0].entry;
-  Print({{"model", inspection.model},
-         {"isa", IsaName(inspection.isa)},
-         {"weight_bytes", inspection.weight_bytes},
-         {"inputs", List(first.inputs, EndJson)},
-         {"outputs", List(first.outputs, EndJson)},
-         {"variables", List(inspection.variables, TensorJson)},
-         {"entry_points", List(inspection.entries, EntryJson)}});
+  Dump({{"model", inspection.model},
+        {"isa", IsaName(inspection.isa)},
+        {"weight_bytes", inspection.weight_bytes},
+        {"inputs", List(first.inputs, EndJson)},
+        {"outputs", List(first.outputs, EndJson)},
+        {"variables", List(inspection.variables, TensorJson)},
+        {"entry_points", List(inspection.entries, EntryJson)}});
 }
 
 void PrintJson(const Verification& verification) {
@@ -177,7 +177,7 @@ void PrintJson(const Verification& verification) {
                          {"run", departure->run},
                          {"how", departure->how}};
   }
-  Print(json);
+  Dump(json);
 }
 
 }  // namespace weebill::runner

@@ -94,7 +94,7 @@ std::vector<int64_t> ParseExtents(std::string_view tuple) {
 }
 
 // Copies elements whose first axis varies fastest.
-void CopyFromFortranOrder(const char* source, Array& array) {
+void CopyFromFortranOrder(std::string_view source, Array& array) {
   const std::vector<int64_t>& extents = array.extents();
   const size_t element_bytes = ElementSize(array.type());
   const size_t count = array.bytes().size() / element_bytes;
@@ -106,7 +106,7 @@ void CopyFromFortranOrder(const char* source, Array& array) {
       rest /= extent;
     }
     std::memcpy(&array.bytes()[target * element_bytes],
-                source + i * element_bytes, element_bytes);
+                &source[i * element_bytes], element_bytes);
   }
 }
 
@@ -134,7 +134,7 @@ Array Parse(std::string_view bytes) {
 
   Array array(type, extents);
   if (ValueAfter(header, "fortran_order").starts_with("True")) {
-    CopyFromFortranOrder(data.data(), array);
+    CopyFromFortranOrder(data, array);
   } else {
     std::ranges::copy(data, array.bytes().begin());
   }

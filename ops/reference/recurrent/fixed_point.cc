@@ -107,9 +107,11 @@ void FixedNormalize(const int16_t* weights, const int32_t* bias,
   }
   const int64_t mean = sum * kUnit / count;
   // LiteRT truncates 1 / count, and has this stand-in for no variance at all.
-  double variance = static_cast<double>(
-      (squares * (kUnit * kUnit / count) - mean * mean) / (kUnit * kUnit));
-  if (variance < 1) variance = std::max(1.0, std::floor(1e4 * weight_scale));
+  const int64_t spread =
+      (squares * (kUnit * kUnit / count) - mean * mean) / (kUnit * kUnit);
+  const double variance = spread >= 1
+                              ? static_cast<double>(spread)
+                              : std::max(1.0, std::floor(1e4 * weight_scale));
 
   const Rescaler normalize(1 / std::sqrt(variance));
   const Rescaler to_gate(

@@ -199,7 +199,7 @@ absl::StatusOr<int> CellIntegerBits(const Encoding& cell) {
 template <typename T>
 T StoredClip(float clip, float scale) {
   return static_cast<T>(
-      std::min<float>(clip / scale, std::numeric_limits<T>::max()));
+      std::fmin(std::fmax(clip / scale, 0), std::numeric_limits<T>::max()));
 }
 
 absl::StatusOr<ValueIds> AddIntegerNode(const LowerContext& op,
