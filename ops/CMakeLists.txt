@@ -23,6 +23,7 @@ list(FILTER baseline_sources EXCLUDE REGEX
   "_(simd|portable|neon|neondot|neoni8mm|avx2|avx512|avx512vnni)\\.cc$")
 add_library(weebill_kernels STATIC ${baseline_sources})
 target_link_libraries(weebill_kernels PUBLIC weebill_base)
+weebill_unite_folders(weebill_kernels)
 
 foreach(isa IN LISTS isas)
   set(ending ${isa})
@@ -42,6 +43,7 @@ foreach(isa IN LISTS isas)
   target_compile_definitions(weebill_kernels_${isa} PRIVATE
     WEEBILL_SIMD_TARGET=${isa} HWY_DISABLE_PCLMUL_AES
     $<IF:$<STREQUAL:${isa},portable>,HWY_COMPILE_ONLY_SCALAR,HWY_COMPILE_ONLY_STATIC>)
+  set_target_properties(weebill_kernels_${isa} PROPERTIES UNITY_BUILD OFF)
   target_sources(weebill_kernels PRIVATE $<TARGET_OBJECTS:weebill_kernels_${isa}>)
 endforeach()
 
@@ -49,8 +51,10 @@ endforeach()
 file(GLOB_RECURSE reference_sources CONFIGURE_DEPENDS reference/*.cc)
 add_library(weebill_reference STATIC ${reference_sources})
 target_link_libraries(weebill_reference PUBLIC weebill_graph)
+weebill_unite_folders(weebill_reference)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${kernel_sources} ${reference_sources})
 add_library(weebill_ops STATIC ${sources})
 target_link_libraries(weebill_ops PUBLIC weebill_kernels weebill_reference weebill_memory)
+weebill_unite_folders(weebill_ops)

@@ -6,6 +6,7 @@ find_library(WEEBILL_EXIF_LIBRARY exif REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_executable(weebill_runner ${sources})
+weebill_unite_folders(weebill_runner)
 set_target_properties(weebill_runner PROPERTIES
   OUTPUT_NAME weebill RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(weebill_runner PRIVATE ${PROJECT_SOURCE_DIR})

@@ -9,6 +9,7 @@ function(weebill_test name library)
   target_link_libraries(${name}_test PRIVATE ${library} GTest::gmock GTest::gtest_main)
   # Optimising the test bodies would take longer than running them.
   target_compile_options(${name}_test PRIVATE -O0)
+  weebill_unite_folders(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
@@ -23,6 +24,8 @@ endforeach()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(weebill_test_support STATIC ${support_sources})
 target_link_libraries(weebill_test_support PUBLIC weebill_engine GTest::gmock)
+target_compile_options(weebill_test_support PRIVATE -O0)
+weebill_unite_folders(weebill_test_support)
 
 foreach(folder ops passes formats engine)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)

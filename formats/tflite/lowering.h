@@ -11,7 +11,7 @@
 //         op.options<fb::AddOptions>().fused_activation_function());
 //   }
 //
-//   constexpr Lowering kRows[] = {
+//   constexpr Lowering kProductRows[] = {
 //       {Builtin::ADD, LowerAdd, {2}, "float32, int8"},
 //   };
 //

@@ -136,7 +136,7 @@ absl::Status LowerAssignVariable(LowerContext& op) {
       .status();
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kControlRows[] = {
     {Builtin::ASSIGN_VARIABLE,
      LowerAssignVariable,
      {2, 0, 0},
@@ -176,6 +176,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ControlLowerings() { return kRows; }
+std::span<const Lowering> ControlLowerings() { return kControlRows; }
 
 }  // namespace weebill::formats::tflite

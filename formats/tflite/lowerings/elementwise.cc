@@ -182,7 +182,7 @@ constexpr std::string_view kNumbers = "float, quantized, integers";
 constexpr std::string_view kBits = "bool, integers";
 constexpr std::string_view kAll = "all";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kElementwiseRows[] = {
     {Builtin::ABS, LowerUnary<kAbs>, {1}, kNumbers},
     {Builtin::CEIL, LowerUnary<kCeil>, {1}, kNumbers},
     {Builtin::COS, LowerUnary<kCos>, {1}, kReals},
@@ -305,6 +305,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ElementwiseLowerings() { return kRows; }
+std::span<const Lowering> ElementwiseLowerings() { return kElementwiseRows; }
 
 }  // namespace weebill::formats::tflite

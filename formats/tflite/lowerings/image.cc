@@ -110,7 +110,7 @@ absl::Status LowerResizeNearest(LowerContext& op) {
 
 constexpr std::string_view kReals = "float, quantized";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kImageRows[] = {
     {Builtin::AVERAGE_POOL_2D,
      LowerPool<schema::PoolFunction::kAverage>,
      {1},
@@ -133,6 +133,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ImageLowerings() { return kRows; }
+std::span<const Lowering> ImageLowerings() { return kImageRows; }
 
 }  // namespace weebill::formats::tflite

@@ -244,7 +244,7 @@ absl::Status LowerMediaPipeTransposeConv(LowerContext& op) {
                  {extent(1, options.stride_h), extent(2, options.stride_w)}));
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kProductRows[] = {
     {Builtin::BATCH_MATMUL,
      LowerBatchMatMul,
      {2},
@@ -276,6 +276,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ProductLowerings() { return kRows; }
+std::span<const Lowering> ProductLowerings() { return kProductRows; }
 
 }  // namespace weebill::formats::tflite

@@ -272,7 +272,7 @@ absl::Status LowerSvdf(LowerContext& op) {
 constexpr std::string_view kFloatTypes = "float32, dynamic range";
 constexpr std::string_view kAllTypes = "float32, dynamic range, int8";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kRecurrentRows[] = {
     {Builtin::BIDIRECTIONAL_SEQUENCE_LSTM,
      LowerTwoWayLstm,
      {1, 47, kAnyCount},
@@ -301,6 +301,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> RecurrentLowerings() { return kRows; }
+std::span<const Lowering> RecurrentLowerings() { return kRecurrentRows; }
 
 }  // namespace weebill::formats::tflite

@@ -103,7 +103,7 @@ constexpr std::string_view kReals = "float, quantized";
 constexpr std::string_view kNumbers = "float, quantized, integers";
 constexpr std::string_view kStaticAxes = "axes must be known at load";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kReduceRows[] = {
     {Builtin::ARG_MAX, LowerArgExtreme, {2}, kNumbers, kStaticAxes},
     {Builtin::ARG_MIN, LowerArgExtreme, {2}, kNumbers, kStaticAxes},
     {Builtin::CUMSUM, LowerCumsum, {2}, kNumbers, kStaticAxes},
@@ -121,6 +121,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ReduceLowerings() { return kRows; }
+std::span<const Lowering> ReduceLowerings() { return kReduceRows; }
 
 }  // namespace weebill::formats::tflite

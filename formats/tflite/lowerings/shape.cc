@@ -161,7 +161,7 @@ absl::Status LowerDensify(LowerContext& op) {
   return op.SetOutput(op.input(0));
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kShapeRows[] = {
     {Builtin::BITCAST, LowerBitcast, {1}, "all", "Between types of one width."},
     {Builtin::BROADCAST_ARGS, LowerBroadcastArgs, {2}, "int32, int64"},
     {Builtin::DENSIFY, LowerDensify, {1}, "all but int4", "Expanded at load."},
@@ -182,6 +182,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ShapeLowerings() { return kRows; }
+std::span<const Lowering> ShapeLowerings() { return kShapeRows; }
 
 }  // namespace weebill::formats::tflite

@@ -10,7 +10,7 @@
 namespace weebill::ops {
 namespace {
 
-constexpr double kTermsPerNanosecond = 16;
+constexpr double kDepthwiseTermsPerNanosecond = 16;
 // More lines in a piece share more of their input, but are more streams than a
 // hardware prefetcher follows.
 constexpr int64_t kMostLines = 8;
@@ -42,7 +42,7 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
          .pixels_per_row = shape.width.output,
          .least_rows = kLeastLinesPerTile,
          .cost = ProductCost(shape.output_pixels() * layout_.channels,
-                             layout_.depth, kTermsPerNanosecond)},
+                             layout_.depth, kDepthwiseTermsPerNanosecond)},
         in.threads);
 
     const int64_t pointers = geometry.most_rows * shape.height.taps;

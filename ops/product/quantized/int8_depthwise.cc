@@ -12,7 +12,7 @@
 namespace weebill::ops {
 namespace {
 
-constexpr double kTermsPerNanosecond = 40;
+constexpr double kDepthwiseTermsPerNanosecond = 40;
 // An epilogue follows after about this many outputs, while they are in cache.
 constexpr int64_t kOutputsPerTile = 16 << 10;
 constexpr int64_t kMostLinesPerTile = 16;
@@ -45,13 +45,14 @@ class Int8DepthwiseConvKernel final : public PackedKernel<DepthwiseGeometry> {
     auto& g = in.NewGeometry<DepthwiseGeometry>();
     const ConvShape& shape = g.shape = BindShape(attrs_, in);
     const int64_t channels = shape.output_channels;
-    g.tiles = {{.rows = shape.batch * shape.height.output,
-                .channels = channels,
-                .channel_unit = channels,
-                .pixels_per_row = shape.width.output,
-                .cost = ProductCost(shape.output_pixels() * channels,
-                                    shape.taps(), kTermsPerNanosecond)},
-               in.threads};
+    g.tiles = {
+        {.rows = shape.batch * shape.height.output,
+         .channels = channels,
+         .channel_unit = channels,
+         .pixels_per_row = shape.width.output,
+         .cost = ProductCost(shape.output_pixels() * channels, shape.taps(),
+                             kDepthwiseTermsPerNanosecond)},
+        in.threads};
     g.lines_per_tile =
         std::clamp<int64_t>(kOutputsPerTile / (shape.width.output * channels),
                             1, kMostLinesPerTile);

@@ -134,7 +134,7 @@ absl::Status LowerMediaPipePool(LowerContext& op) {
           : op.builder().AddMany(ops::MaxUnpool{window}, op.inputs()));
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kDetectionRows[] = {
     {"TFLite_Detection_PostProcess",
      LowerDetectionPostProcess,
      {3, 0, 4},
@@ -153,6 +153,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> DetectionLowerings() { return kRows; }
+std::span<const Lowering> DetectionLowerings() { return kDetectionRows; }
 
 }  // namespace weebill::formats::tflite

@@ -139,7 +139,7 @@ constexpr std::string_view kRealTypes = "all but complex64 and uint64";
 constexpr std::string_view kNarrowTables =
     "Rows of int8 and int4 tables are widened only as they are read.";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kIndexingRows[] = {
     {Builtin::GATHER, LowerGather, {2}, "all", kNarrowTables},
     {Builtin::EMBEDDING_LOOKUP,
      LowerEmbeddingLookup,
@@ -161,6 +161,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> IndexingLowerings() { return kRows; }
+std::span<const Lowering> IndexingLowerings() { return kIndexingRows; }
 
 }  // namespace weebill::formats::tflite

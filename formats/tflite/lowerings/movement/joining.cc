@@ -155,7 +155,7 @@ absl::Status LowerZerosLike(LowerContext& op) {
       ops::AddZeros(op.builder(), {op.output_encoding(), op.shape(0)}));
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kJoiningRows[] = {
     {Builtin::CONCATENATION, LowerConcatenation, {1, kAnyCount}, "all"},
     {Builtin::PACK, LowerPack, {1, kAnyCount}, "all"},
     {Builtin::PAD, LowerPad, {2, 1}, "all"},
@@ -174,6 +174,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> JoiningLowerings() { return kRows; }
+std::span<const Lowering> JoiningLowerings() { return kJoiningRows; }
 
 }  // namespace weebill::formats::tflite

@@ -172,7 +172,7 @@ absl::Status LowerSegmentSum(LowerContext& op) {
 
 constexpr std::string_view kSegmentTypes = "float32, int32";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kScatterRows[] = {
     {Builtin::ONE_HOT, LowerOneHot, {4}, "all"},
     {Builtin::DYNAMIC_UPDATE_SLICE, LowerDynamicUpdateSlice, {3}, "all"},
     {Builtin::SCATTER_ND,
@@ -196,6 +196,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> ScatterLowerings() { return kRows; }
+std::span<const Lowering> ScatterLowerings() { return kScatterRows; }
 
 }  // namespace weebill::formats::tflite

@@ -43,7 +43,7 @@ absl::Status LowerComplexPart(LowerContext& op) {
   return op.SetOutput(op.builder().Add(part, op.inputs()));
 }
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kSignalRows[] = {
     {Builtin::RFFT2D,
      LowerRfft2d,
      {2},
@@ -56,6 +56,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> SignalLowerings() { return kRows; }
+std::span<const Lowering> SignalLowerings() { return kSignalRows; }
 
 }  // namespace weebill::formats::tflite

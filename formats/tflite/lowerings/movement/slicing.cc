@@ -216,7 +216,7 @@ absl::Status LowerReverse(LowerContext& op) {
 
 constexpr std::string_view kStaticAxis = "Axes must be known at load.";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kSlicingRows[] = {
     {Builtin::SLICE, LowerSlice, {3}, "all"},
     {Builtin::STRIDED_SLICE,
      LowerStridedSlice,
@@ -231,6 +231,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> SlicingLowerings() { return kRows; }
+std::span<const Lowering> SlicingLowerings() { return kSlicingRows; }
 
 }  // namespace weebill::formats::tflite

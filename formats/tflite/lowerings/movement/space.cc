@@ -150,7 +150,7 @@ absl::Status LowerBatchToSpace(LowerContext& op) {
 
 constexpr std::string_view kThreeAxes = "Up to three spatial axes.";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kSpaceRows[] = {
     {Builtin::DEPTH_TO_SPACE, LowerDepthToSpace, {1}, "all"},
     {Builtin::SPACE_TO_DEPTH, LowerSpaceToDepth, {1}, "all"},
     {Builtin::SPACE_TO_BATCH_ND, LowerSpaceToBatch, {3}, "all", kThreeAxes},
@@ -159,6 +159,6 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> SpaceLowerings() { return kRows; }
+std::span<const Lowering> SpaceLowerings() { return kSpaceRows; }
 
 }  // namespace weebill::formats::tflite

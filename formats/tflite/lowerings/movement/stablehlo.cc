@@ -370,7 +370,7 @@ absl::Status LowerScatter(LowerContext& op) {
 constexpr std::string_view kSimpleBody =
     "The body is a single sum, product, minimum, maximum or logical operator.";
 
-constexpr Lowering kRows[] = {
+constexpr Lowering kStablehloMovementRows[] = {
     {Builtin::STABLEHLO_PAD, LowerPad, {2}, "all"},
     {Builtin::STABLEHLO_GATHER, LowerGather, {2}, "all"},
     {Builtin::STABLEHLO_SCATTER,
@@ -387,6 +387,8 @@ constexpr Lowering kRows[] = {
 
 }  // namespace
 
-std::span<const Lowering> StablehloMovementLowerings() { return kRows; }
+std::span<const Lowering> StablehloMovementLowerings() {
+  return kStablehloMovementRows;
+}
 
 }  // namespace weebill::formats::tflite
