@@ -33,6 +33,18 @@ absl::Status ExpectSameEncoding(const Encoding& input, const Encoding& result) {
                  Describe(input), " like the input");
 }
 
+absl::Status ExpectInterpolable(const Encoding& input, const Encoding& result) {
+  const auto suits = [](const Encoding& encoding) {
+    return encoding.element == ElementType::kInt16 &&
+           reference::IsReal(encoding);
+  };
+  if (suits(input) && suits(result) && result.zero_point() == 0)
+    return absl::OkStatus();
+  return Invalid(
+      "the input is ", Describe(input), " and the result ", Describe(result),
+      ", but both must be int16 with one scale, and the result's zero point 0");
+}
+
 absl::Status ExpectAxis(int axis, int rank) {
   if (axis >= 0 && axis < rank) return absl::OkStatus();
   return Invalid("the axis is ", axis, ", but must be from 0 to ", rank - 1);

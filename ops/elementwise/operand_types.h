@@ -18,6 +18,8 @@ absl::Status ExpectStorable(const Encoding& result);
 // Demands a float, or an integer with one scale. `what` is such as "the input".
 absl::Status ExpectReal(const Encoding& encoding, std::string_view what);
 absl::Status ExpectSameEncoding(const Encoding& input, const Encoding& result);
+// Demands int16 with one scale on both sides, and a result centred on zero.
+absl::Status ExpectInterpolable(const Encoding& input, const Encoding& result);
 absl::Status ExpectAxis(int axis, int rank);
 
 }  // namespace weebill::ops

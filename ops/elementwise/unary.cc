@@ -1,12 +1,15 @@
 #include "ops/elementwise/unary.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "ops/elementwise/map_kernel.h"
 #include "ops/elementwise/operand_types.h"
+#include "ops/elementwise/prepared_epilogue.h"
 #include "ops/elementwise/symbolic.h"
 #include "ops/reference/elementwise/elements.h"
+#include "ops/reference/elementwise/interpolated.h"
 #include "ops/reference/elementwise/unary.h"
 #include "ops/serial_kernel.h"
 
@@ -65,17 +68,35 @@ absl::StatusOr<TensorTypes> Unary::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(attrs.function == kConvert
                               ? CheckConversion(in.type(0), in.result())
                               : CheckFunction(*rule, in.type(0), in.result()));
+  if (attrs.interpolated)
+    WEEBILL_RETURN_IF_ERROR(ExpectInterpolable(in.type(0), in.result()));
   return TensorTypes{{in.result(), in.shape(0)}};
 }
 
 KernelOr Unary::Prepare(const PrepareContext& in) const {
+  if (attrs.interpolated) {
+    const auto table = reference::InterpolatedTable::Of(attrs, in.type(0),
+                                                        in.result().scale());
+    return MakeSerialKernel([table](const RunContext& run) {
+      const int16_t* input = run.input(0).as<int16_t>();
+      std::transform(input, input + run.input(0).size(),
+                     run.output().as<int16_t>(), std::cref(table));
+      return absl::OkStatus();
+    });
+  }
   if (!in.wants_reference() && IsUniform(in.type(0)) &&
       IsUniform(in.result())) {
     return MakeMapKernel(UnaryMap(attrs, in.type(0), in.result(), in.isa()), 0,
                          epilogue, in);
   }
-  return MakeSerialKernel([attrs = attrs](const RunContext& run) {
-    reference::Unary(attrs, run.input(0), run.output());
+  WEEBILL_ASSIGN_OR_RETURN(
+      const PreparedEpilogue prepared,
+      PreparedEpilogue::Make(epilogue, in, MicrokernelStages::kNone));
+  return MakeSerialKernel([attrs = attrs, result = in.result(),
+                           prepared](const RunContext& run) {
+    const Tensor& output = run.output();
+    reference::Unary(attrs, run.input(0), {output.data, output.shape, &result});
+    prepared.ApplyToRange(run, 0, output.size());
     return absl::OkStatus();
   });
 }

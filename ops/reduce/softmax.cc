@@ -7,6 +7,7 @@
 #include "ops/elementwise/operand_types.h"
 #include "ops/kernels/reduce/softmax.h"
 #include "ops/reference/elementwise/elements.h"
+#include "ops/reference/elementwise/interpolated.h"
 #include "ops/reference/reduce/reduce.h"
 #include "ops/serial_kernel.h"
 
@@ -66,6 +67,15 @@ absl::StatusOr<TensorTypes> Softmax::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(ExpectReal(in.result(), "the result"));
   if (!std::isfinite(attrs.beta))
     return Invalid("beta is ", attrs.beta, ", but must be finite");
+  if (attrs.interpolated) {
+    WEEBILL_RETURN_IF_ERROR(ExpectInterpolable(in.type(0), in.result()));
+    if (attrs.log ||
+        !reference::SuitsInterpolatedSoftmax(attrs.beta, in.result())) {
+      return Invalid(
+          "an interpolated softmax needs a positive beta and a result in steps "
+          "of 2^-15, and has no logarithm");
+    }
+  }
   return TensorTypes{{in.result(), in.shape(0)}};
 }
 
@@ -78,7 +88,11 @@ KernelOr Softmax::Prepare(const PrepareContext& in) const {
     return std::make_unique<SoftmaxKernel>(attrs, in);
   }
   return MakeSerialKernel([attrs = attrs](const RunContext& run) {
-    reference::Softmax(attrs, run.input(0), run.output());
+    if (attrs.interpolated) {
+      reference::InterpolatedSoftmax(attrs.beta, run.input(0), run.output());
+    } else {
+      reference::Softmax(attrs, run.input(0), run.output());
+    }
     return absl::OkStatus();
   });
 }

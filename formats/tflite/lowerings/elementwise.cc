@@ -1,5 +1,6 @@
 // Operators that work element by element.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -16,7 +17,12 @@ namespace {
 using enum schema::UnaryFunction;
 using Binary = schema::BinaryFunction;
 
-absl::Status LowerUnaryWith(LowerContext& op, const schema::UnaryT& attrs) {
+absl::Status LowerUnaryWith(LowerContext& op, schema::UnaryT attrs) {
+  // LiteRT has tables for these on int16.
+  constexpr schema::UnaryFunction kTabled[] = {kExp, kGelu, kGeluTanh, kLog,
+                                               kRsqrt};
+  attrs.interpolated = op.type(0).element == ElementType::kInt16 &&
+                       std::ranges::count(kTabled, attrs.function) != 0;
   return op.SetOutput(
       Arithmetic(op).Apply(attrs, op.input(0), op.output_encoding()));
 }
@@ -206,7 +212,11 @@ constexpr Lowering kElementwiseRows[] = {
     {Builtin::SIN, LowerUnary<kSin>, {1}, kReals},
     {Builtin::SQRT, LowerUnary<kSqrt>, {1}, kReals},
     {Builtin::SQUARE, LowerUnary<kSquare>, {1}, kNumbers},
-    {Builtin::TANH, LowerUnary<kTanh>, {1}, kReals},
+    {Builtin::TANH,
+     LowerUnary<kTanh>,
+     {1},
+     kReals,
+     "int16 is the true value, which LiteRT misses by a few steps"},
 
     {Builtin::CAST,
      LowerCast,

@@ -11,6 +11,7 @@
 #include "ops/reduce/arg_extreme.h"
 #include "ops/reduce/cumulative_sum.h"
 #include "ops/reduce/softmax.h"
+#include "ops/reference/elementwise/interpolated.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -53,8 +54,11 @@ absl::Status LowerSoftmaxWith(LowerContext& op, const schema::SoftmaxT& attrs) {
 }
 
 absl::Status LowerSoftmax(LowerContext& op) {
-  return LowerSoftmaxWith(op,
-                          {.beta = op.options<fb::SoftmaxOptions>().beta()});
+  const float beta = op.options<fb::SoftmaxOptions>().beta();
+  const bool interpolated =
+      op.type(0).element == ElementType::kInt16 &&
+      ops::reference::SuitsInterpolatedSoftmax(beta, op.output_encoding());
+  return LowerSoftmaxWith(op, {.beta = beta, .interpolated = interpolated});
 }
 
 absl::Status LowerLogSoftmax(LowerContext& op) {

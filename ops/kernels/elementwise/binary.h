@@ -25,8 +25,9 @@ struct BinaryRows {
   int64_t stride;
 };
 
-// The function sees an int8 operand as (x - zero_point) * factor, in float. No
-// multiply is fused with an add, so every ISA gives the same integers.
+// The function sees an int8 operand as (x - zero_point) * factor, in float,
+// except that a product takes both factors last. No multiply is fused with an
+// add, so every ISA gives the same integers.
 struct BinaryParameters {
   float a_zero_point = 0;
   float a_factor = 1;

@@ -1,3 +1,5 @@
+#include <type_traits>
+
 #include "ops/kernels/elementwise/binary.h"
 #include "ops/kernels/elementwise/writers.h"
 
@@ -8,13 +10,10 @@ namespace {
 // Walks along an operand's row. An element that repeats is spread over a small
 // buffer, on which the walk stands still, so one loop serves every broadcast.
 template <typename T>
-class Reader {
+class Cursor {
  public:
-  HWY_INLINE Reader(const BinaryOperand& operand, float zero_point,
-                    float factor, T* buffer)
-      : zero_point_(Splat(zero_point)),
-        factor_(Splat(factor)),
-        operand_(operand),
+  HWY_INLINE Cursor(const BinaryOperand& operand, T* buffer)
+      : operand_(operand),
         step_(operand.repeats ? 0 : kLanes),
         buffer_(buffer) {}
 
@@ -29,38 +28,110 @@ class Reader {
     next_ = buffer_;
   }
 
-  HWY_INLINE Quad Read() {
-    Quad quad = LoadQuad(next_);
-    next_ += 4 * step_;
-    WEEBILL_UNROLL
-    for (Floats& v : quad.v) v = Decode(v);
-    return quad;
-  }
-
-  HWY_INLINE Floats ReadUpTo(int64_t count) {
-    const Floats v = Decode(LoadUpTo(next_, count));
-    next_ += step_;
-    return v;
+  HWY_INLINE const T* Take(int vectors) {
+    const T* taken = next_;
+    next_ += vectors * step_;
+    return taken;
   }
 
  private:
-  HWY_INLINE Floats Decode(Floats v) const {
-    return sizeof(T) == 1 ? (v - zero_point_) * factor_ : v;
-  }
-
-  Floats zero_point_;
-  Floats factor_;
   BinaryOperand operand_;
   int64_t step_;
   T* buffer_;
   const T* next_ = nullptr;
 };
 
+// Loads two operands and applies a function to them.
 template <typename T, Floats (*kFunction)(Floats, Floats)>
+class Apply {
+ public:
+  using Element = T;
+
+  HWY_INLINE explicit Apply(const BinaryParameters& parameters)
+      : p_(parameters) {}
+
+  HWY_INLINE Quad OnQuad(const T* a, const T* b) const {
+    Quad x = kInt8 ? LoadQuadLess(a, Splat(p_.a_zero_point)) : LoadQuad(a);
+    const Quad y =
+        kInt8 ? LoadQuadLess(b, Splat(p_.b_zero_point)) : LoadQuad(b);
+    WEEBILL_UNROLL
+    for (int v = 0; v < 4; ++v) x.v[v] = OnCentred(x.v[v], y.v[v]);
+    return x;
+  }
+
+  HWY_INLINE Floats OnVector(Floats a, Floats b) const {
+    return kInt8 ? OnCentred(a - Splat(p_.a_zero_point),
+                             b - Splat(p_.b_zero_point))
+                 : kFunction(a, b);
+  }
+
+ private:
+  static constexpr bool kInt8 = sizeof(T) == 1;
+
+  HWY_INLINE Floats OnCentred(Floats a, Floats b) const {
+    return kInt8 ? kFunction(a * Splat(p_.a_factor), b * Splat(p_.b_factor))
+                 : kFunction(a, b);
+  }
+
+  BinaryParameters p_;
+};
+
+// The product of the integers is exact, and is scaled once.
+class Int8Product {
+ public:
+  using Element = int8_t;
+
+  HWY_INLINE explicit Int8Product(const BinaryParameters& parameters)
+      : p_(parameters), factor_(Splat(p_.a_factor * p_.b_factor)) {}
+
+  HWY_INLINE Quad OnQuad(const int8_t* a, const int8_t* b) const {
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
+    const int16x8x2_t x = Centre(a, p_.a_zero_point);
+    const int16x8x2_t y = Centre(b, p_.b_zero_point);
+    Quad products = SplatQuad(0);
+    WEEBILL_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const Ints low(
+          vmull_s16(vget_low_s16(x.val[half]), vget_low_s16(y.val[half])));
+      const Ints high(vmull_high_s16(x.val[half], y.val[half]));
+      products.v[2 * half] = ToFloats(low) * factor_;
+      products.v[2 * half + 1] = ToFloats(high) * factor_;
+    }
+#else
+    Quad products = LoadQuad(a);
+    const Quad y = LoadQuad(b);
+    WEEBILL_UNROLL
+    for (int v = 0; v < 4; ++v) products.v[v] = OnVector(products.v[v], y.v[v]);
+#endif
+    return products;
+  }
+
+  HWY_INLINE Floats OnVector(Floats a, Floats b) const {
+    return (a - Splat(p_.a_zero_point)) * (b - Splat(p_.b_zero_point)) *
+           factor_;
+  }
+
+ private:
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
+  static HWY_INLINE int16x8x2_t Centre(const int8_t* from, float zero_point) {
+    const int8x16_t bytes = vld1q_s8(from);
+    const int8x16_t zero = vdupq_n_s8(static_cast<int8_t>(zero_point));
+    return {{vsubl_s8(vget_low_s8(bytes), vget_low_s8(zero)),
+             vsubl_high_s8(bytes, zero)}};
+  }
+#endif
+
+  BinaryParameters p_;
+  Floats factor_;
+};
+
+template <typename Operation>
 void Map(const BinaryRows& rows, const BinaryParameters& parameters) {
+  using T = typename Operation::Element;
   alignas(64) T buffers[2][kQuadLanes];
-  Reader<T> a(rows.a, parameters.a_zero_point, parameters.a_factor, buffers[0]);
-  Reader<T> b(rows.b, parameters.b_zero_point, parameters.b_factor, buffers[1]);
+  Cursor<T> a(rows.a, buffers[0]);
+  Cursor<T> b(rows.b, buffers[1]);
+  const Operation operation(parameters);
   const Writer<T> writer(parameters.range);
   const int64_t columns = rows.columns;
   for (int64_t row = 0; row < rows.rows; ++row) {
@@ -69,16 +140,13 @@ void Map(const BinaryRows& rows, const BinaryParameters& parameters) {
     T* out = static_cast<T*>(rows.output) + row * rows.stride;
     int64_t i = 0;
     for (; i + kQuadLanes <= columns; i += kQuadLanes) {
-      Quad x = a.Read();
-      const Quad y = b.Read();
-      WEEBILL_UNROLL
-      for (int v = 0; v < 4; ++v) x.v[v] = kFunction(x.v[v], y.v[v]);
-      writer.Write(x, out + i);
+      writer.Write(operation.OnQuad(a.Take(4), b.Take(4)), out + i);
     }
     for (; i < columns; i += kLanes) {
       const int64_t left = columns - i;
-      writer.WriteUpTo(kFunction(a.ReadUpTo(left), b.ReadUpTo(left)), out + i,
-                       left);
+      writer.WriteUpTo(operation.OnVector(LoadUpTo(a.Take(1), left),
+                                          LoadUpTo(b.Take(1), left)),
+                       out + i, left);
     }
   }
 }
@@ -103,14 +171,15 @@ HWY_INLINE Floats Prelu(Floats x, Floats slope) {
 
 template <typename T>
 constexpr BinaryMicrokernels kMicrokernels = {
-    .add = Map<T, Add>,
-    .subtract = Map<T, Subtract>,
-    .multiply = Map<T, Multiply>,
-    .divide = Map<T, Divide>,
-    .minimum = Map<T, Minimum>,
-    .maximum = Map<T, Maximum>,
-    .prelu = Map<T, Prelu>,
-    .squared_difference = Map<T, SquaredDifference>,
+    .add = Map<Apply<T, Add>>,
+    .subtract = Map<Apply<T, Subtract>>,
+    .multiply = Map<
+        std::conditional_t<sizeof(T) == 1, Int8Product, Apply<T, Multiply>>>,
+    .divide = Map<Apply<T, Divide>>,
+    .minimum = Map<Apply<T, Minimum>>,
+    .maximum = Map<Apply<T, Maximum>>,
+    .prelu = Map<Apply<T, Prelu>>,
+    .squared_difference = Map<Apply<T, SquaredDifference>>,
 };
 
 }  // namespace

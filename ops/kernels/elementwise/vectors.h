@@ -179,15 +179,36 @@ HWY_INLINE Quad LoadQuad(const T* from) {
            LoadUpTo(from + 3 * kLanes, kLanes)}};
 }
 
+// The elements less `offset`, which is a small whole number.
+template <typename T>
+HWY_INLINE Quad LoadQuadLess(const T* from, Floats offset) {
+  Quad quad = LoadQuad(from);
+  WEEBILL_UNROLL
+  for (Floats& v : quad.v) v = v - offset;
+  return quad;
+}
+
 #if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
-HWY_INLINE Quad LoadQuad(const int8_t* from) {
+// Conversions are slow on many Arm cores. Adding an integer to the bits of this
+// float adds it to the value too, and widens it on the way.
+HWY_INLINE Quad LoadQuadLess(const int8_t* from, Floats offset) {
+  const Floats base = Splat(0x1.8p23F);
+  const int32x4_t bits = vreinterpretq_s32_f32(base.raw);
   const int8x16_t bytes = vld1q_s8(from);
   const int16x8_t low = vmovl_s8(vget_low_s8(bytes));
   const int16x8_t high = vmovl_high_s8(bytes);
-  return {{ToFloats(Ints(vmovl_s16(vget_low_s16(low)))),
-           ToFloats(Ints(vmovl_high_s16(low))),
-           ToFloats(Ints(vmovl_s16(vget_low_s16(high)))),
-           ToFloats(Ints(vmovl_high_s16(high)))}};
+  const int32x4_t sums[] = {
+      vaddw_s16(bits, vget_low_s16(low)), vaddw_high_s16(bits, low),
+      vaddw_s16(bits, vget_low_s16(high)), vaddw_high_s16(bits, high)};
+  Quad quad = SplatQuad(0);
+  WEEBILL_UNROLL
+  for (int i = 0; i < 4; ++i)
+    quad.v[i] = Floats(vreinterpretq_f32_s32(sums[i])) - (base + offset);
+  return quad;
+}
+
+HWY_INLINE Quad LoadQuad(const int8_t* from) {
+  return LoadQuadLess(from, Splat(0));
 }
 #endif
 

@@ -133,11 +133,12 @@ void OnInt8(const BinaryRule& rule, FoldedScales scales, const Tensor& a,
   const Reals result(output);
   const int64_t size = output.size();
   for (int64_t i = 0; i < size; ++i) {
-    const float x =
-        (a.as<int8_t>()[in_a.Next()] - a.encoding->zero_point()) * scales.a;
-    const float y =
-        (b.as<int8_t>()[in_b.Next()] - b.encoding->zero_point()) * scales.b;
-    result.SetSteps(i, rule.on_real(x, y));
+    const float x = a.as<int8_t>()[in_a.Next()] - a.encoding->zero_point();
+    const float y = b.as<int8_t>()[in_b.Next()] - b.encoding->zero_point();
+    // A product of the integers is exact, so it is scaled afterwards.
+    result.SetSteps(i, rule.function == kMultiply
+                           ? x * y * (scales.a * scales.b)
+                           : rule.on_real(x * scales.a, y * scales.b));
   }
 }
 
