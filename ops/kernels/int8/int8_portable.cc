@@ -150,11 +150,12 @@ struct PortableDepthwise : Portable {
   }
 
   // No product is larger than 128 * 255.
+  template <int kVectors>
   [[gnu::always_inline]] static void Accumulate(const int8_t* words,
                                                 const int8_t* weights,
-                                                Sums (&sums)[4]) {
+                                                Sums (&sums)[kVectors]) {
     WEEBILL_INT8_UNROLL
-    for (int v = 0; v < 4; ++v) {
+    for (int v = 0; v < kVectors; ++v) {
       sums[v] = AddProducts(sums[v], LoadAs<Shorts>(words + v * 16),
                             LoadAs<Shorts>(weights + v * 16));
     }

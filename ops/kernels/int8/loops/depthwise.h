@@ -5,7 +5,7 @@
 // as in `Int8DepthwiseKernel`, and two functions on the words of 16 channels:
 //
 //   void Interleave(const int8_t* const (&taps)[kTaps], int8_t* words)
-//   void Accumulate(const int8_t* words, const int8_t* weights, Sums (&)[])
+//   void Accumulate(words, weights, Sums (&)[])  for all of them, or half
 
 #include <cstdint>
 #include <cstring>
@@ -151,39 +151,50 @@ class DepthwisePiece {
   WEEBILL_INT8_INNER_LOOP void SumBlocks() const {
     const int8_t* planes = planes_;
     for (int64_t block = begin_; block < end_; block += kBlock) {
-      SumBlock(planes, block);
+      // With up to 8 channels left, half of a block is enough.
+      if (kVectors == 1 || row_.channels - block > kBlock / 2) {
+        SumBlock<kVectors>(planes, block, 0);
+      } else {
+        constexpr int kHalf = (kVectors + 1) / 2;
+        SumBlock<kHalf>(planes, block,
+                        block == 0 ? 0 : kBlock - kHalf * Product::kLanes);
+      }
       planes += block_bytes_;
     }
   }
 
-  [[gnu::always_inline]] void SumBlock(const int8_t* planes,
-                                       int64_t block) const {
+  // Makes `kTileVectors` vectors of a block's channels, from `lane` on.
+  template <int kTileVectors>
+  [[gnu::always_inline]] void SumBlock(const int8_t* planes, int64_t block,
+                                       int lane) const {
     constexpr int kPixels = Product::kPixels;
-    const int64_t channel = Smaller(block, last_block_);
-    const StripWriter<Product, kVectors> writer(row_.output, channel,
-                                                row_.channels);
+    constexpr int kLaneBytes = kWordBytes / kBlock;
+    const int64_t channel = Smaller(block, last_block_) + lane;
+    const StripWriter<Product, kTileVectors> writer(row_.output, channel,
+                                                    row_.channels - channel);
     const int8_t* weights =
-        row_.weights + block * row_.schedule.term_count * (kWordBytes / kBlock);
+        row_.weights + (block * row_.schedule.term_count + lane) * kLaneBytes;
     const int32_t* offsets = row_.offsets + channel;
+    planes += lane * kLaneBytes;
     // The last tile may read words that were never filled, and drops their
     // sums.
     int64_t x = 0;
     for (; pixels_ - x > kPixels / 2; x += kPixels) {
-      typename Product::Sums sums[kPixels][kVectors];
+      typename Product::Sums sums[kPixels][kTileVectors];
       SumTerms(planes + x * kWordBytes, weights, offsets, sums);
       writer.Store(sums, pixel_ + x, pixels_ - x);
     }
     if (x < pixels_) {
-      typename Product::Sums sums[kPixels / 2][kVectors];
+      typename Product::Sums sums[kPixels / 2][kTileVectors];
       SumTerms(planes + x * kWordBytes, weights, offsets, sums);
       writer.Store(sums, pixel_ + x, pixels_ - x);
     }
   }
 
-  template <int kPixels>
+  template <int kPixels, int kTileVectors>
   [[gnu::always_inline]] void SumTerms(
       const int8_t* planes, const int8_t* weights, const int32_t* offsets,
-      typename Product::Sums (&sums)[kPixels][kVectors]) const {
+      typename Product::Sums (&sums)[kPixels][kTileVectors]) const {
     StartTile(offsets, sums);
 
     const int64_t* start = term_starts_;

@@ -73,11 +73,12 @@ struct NeonDepthwise : Neon {
     StoreAs(words + 16, vmovl_high_s8(bytes));
   }
 
+  template <int kVectors>
   [[gnu::always_inline]] static void Accumulate(const int8_t* words,
                                                 const int8_t* weights,
-                                                Sums (&sums)[4]) {
+                                                Sums (&sums)[kVectors]) {
     WEEBILL_INT8_UNROLL
-    for (int v = 0; v < 4; v += 2) {
+    for (int v = 0; v < kVectors; v += 2) {
       const auto a = LoadAs<int16x8_t>(words + v * 8);
       const auto b = LoadAs<int16x8_t>(weights + v * 8);
       sums[v] = vmlal_s16(sums[v], vget_low_s16(a), vget_low_s16(b));

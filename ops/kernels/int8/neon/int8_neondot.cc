@@ -82,11 +82,12 @@ struct DotDepthwise : Neon {
     }
   }
 
+  template <int kVectors>
   [[gnu::always_inline]] static void Accumulate(const int8_t* words,
                                                 const int8_t* weights,
-                                                Sums (&sums)[4]) {
+                                                Sums (&sums)[kVectors]) {
     WEEBILL_INT8_UNROLL
-    for (int v = 0; v < 4; ++v) {
+    for (int v = 0; v < kVectors; ++v) {
       sums[v] = vdotq_s32(sums[v], vld1q_s8(words + v * 16),
                           vld1q_s8(weights + v * 16));
     }

@@ -92,11 +92,15 @@ struct Avx2Depthwise : Avx2 {
     }
   }
 
+  template <int kVectors>
   [[gnu::always_inline]] static void Accumulate(const int8_t* words,
                                                 const int8_t* weights,
-                                                Sums (&sums)[2]) {
-    AddPairs(LoadAs<Shorts>(weights), LoadAs<Shorts>(words), sums[0]);
-    AddPairs(LoadAs<Shorts>(weights + 32), LoadAs<Shorts>(words + 32), sums[1]);
+                                                Sums (&sums)[kVectors]) {
+    WEEBILL_INT8_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      AddPairs(LoadAs<Shorts>(weights + v * 32), LoadAs<Shorts>(words + v * 32),
+               sums[v]);
+    }
   }
 };
 
