@@ -16,6 +16,19 @@ using graph::Quantization;
 // Unsigned, so that sums wrap around.
 using Sum = uint64_t;
 
+// For int8 weights, where each operand has a single zero point.
+template <typename T>
+struct SimpleTerm {
+  Sum operator()(int64_t i, int64_t w) const {
+    return (input[i] - input_zero_point) * (weights[w] - weight_zero_point);
+  }
+
+  const T* input;
+  const int8_t* weights;
+  int64_t input_zero_point;
+  int64_t weight_zero_point;
+};
+
 // The terms of one product, and what becomes of their sums.
 class Arithmetic {
  public:
@@ -56,9 +69,9 @@ class Arithmetic {
                    store);
     }
     if (input_.element() == ElementType::kInt8) {
-      return loops(SimpleTerm<int8_t>(), store);
+      return loops(SimpleTermOf<int8_t>(), store);
     }
-    loops(SimpleTerm<int16_t>(), store);
+    loops(SimpleTermOf<int16_t>(), store);
   }
 
  private:
@@ -71,13 +84,9 @@ class Arithmetic {
   }
 
   template <typename T>
-  auto SimpleTerm() const {
-    return [input = input_.as<T>(), weights = weights_.as<int8_t>(),
-            input_zero = InputZeroPoint(0),
-            weight_zero = weights_.encoding->zero_point()](int64_t i,
-                                                           int64_t w) -> Sum {
-      return (input[i] - input_zero) * (weights[w] - weight_zero);
-    };
+  SimpleTerm<T> SimpleTermOf() const {
+    return {input_.as<T>(), weights_.as<int8_t>(), InputZeroPoint(0),
+            weights_.encoding->zero_point()};
   }
 
   int64_t InputZeroPoint(int64_t row) const {
