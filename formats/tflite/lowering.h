@@ -197,6 +197,8 @@ std::span<const Lowering> ScatterLowerings();
 std::span<const Lowering> SignalLowerings();
 std::span<const Lowering> DetectionLowerings();
 std::span<const Lowering> StablehloMovementLowerings();
+std::span<const Lowering> BitLowerings();
+std::span<const Lowering> RandomLowerings();
 std::span<const Lowering> RecurrentLowerings();
 std::span<const Lowering> ShapeLowerings();
 std::span<const Lowering> ControlLowerings();

@@ -17,6 +17,8 @@ std::span<const Family> Families() {
       {"Detection", DetectionLowerings()},
       {"StableHLO windows", StablehloMovementLowerings()},
       {"Shapes", ShapeLowerings()},
+      {"Bits", BitLowerings()},
+      {"Random numbers", RandomLowerings()},
       {"Recurrent layers", RecurrentLowerings()},
       {"Control flow and variables", ControlLowerings()},
   };

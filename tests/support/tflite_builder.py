@@ -60,6 +60,9 @@ _OPTION_TABLES = {
     "UNIDIRECTIONAL_SEQUENCE_RNN": "SequenceRNN",
     "MEAN": "Reducer",
     "SUM": "Reducer",
+    "MULTINOMIAL": "Random",
+    "RANDOM_STANDARD_NORMAL": "Random",
+    "RANDOM_UNIFORM": "Random",
     **{f"REDUCE_{name}": "Reducer" for name in ("MAX", "MIN", "PROD", "ANY", "ALL")},
 }
 _OPTION_ENUMS = {

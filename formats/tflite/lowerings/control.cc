@@ -9,6 +9,7 @@
 #include "formats/tflite/subgraph_reader.h"
 #include "ops/control/control_flow.h"
 #include "ops/control/variable.h"
+#include "ops/elementwise/binary.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -26,6 +27,51 @@ absl::Status LowerIf(LowerContext& op) {
   return op.SetOutputs(ops::AddIf(op.builder(), op.input(0), arguments,
                                   Callee(op, options.then_subgraph_index()),
                                   Callee(op, options.else_subgraph_index())));
+}
+
+// Whether the int32 `index` is in 0..end-1.
+absl::StatusOr<ValueId> AddIsBelow(ops::GraphBuilder& builder, ValueId index,
+                                   int64_t end) {
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId unsigned_index,
+                           Reinterpret(builder, index, {ElementType::kUint32}));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId limit,
+                           builder.AddDims(ElementType::kUint32, {}, {end}));
+  ops::Binary less;
+  less.attrs.function = schema::BinaryFunction::kLess;
+  return builder.Add(less, {unsigned_index, limit});
+}
+
+// Chooses by argument 0 among `branches`, the first of which has the number
+// `first`. Halving them keeps the nesting shallow.
+ops::SubgraphReader CaseAmong(const LowerContext& op,
+                              std::span<const int> branches, int64_t first) {
+  return [&op, branches, first](
+             ops::GraphBuilder& builder,
+             const ValueIds& arguments) -> absl::StatusOr<ValueIds> {
+    if (branches.size() == 1) {
+      return op.reader().Call(branches[0], builder,
+                              ValueIds(arguments.begin() + 1, arguments.end()));
+    }
+    const int64_t half = std::ssize(branches) / 2;
+    WEEBILL_ASSIGN_OR_RETURN(const ValueId is_early,
+                             AddIsBelow(builder, arguments[0], first + half));
+    return ops::AddIf(builder, is_early, arguments,
+                      CaseAmong(op, branches.first(half), first),
+                      CaseAmong(op, branches.subspan(half), first + half));
+  };
+}
+
+absl::Status LowerCase(LowerContext& op) {
+  const std::vector<int> branches = ToVector(
+      op.options<fb::StablehloCaseOptions>().branch_subgraph_indices());
+  WEEBILL_RETURN_IF_ERROR(op.reader().model().file.Charge(branches.size()));
+  if (branches.empty()) return Invalid("it has no branch, but needs one");
+  if (op.type(0).element != ElementType::kInt32 ||
+      graph::ElementCount(op.shape(0)) != 1) {
+    return Invalid("the index is ", ToString(op.type(0)),
+                   ", but must be one int32");
+  }
+  return op.SetOutputs(CaseAmong(op, branches, 0)(op.builder(), op.inputs()));
 }
 
 absl::Status LowerWhile(LowerContext& op) {
@@ -157,6 +203,11 @@ constexpr Lowering kControlRows[] = {
      {1},
      "all",
      "Gives zeros before the first assignment."},
+    {Builtin::STABLEHLO_CASE,
+     LowerCase,
+     {1, kAnyCount, kAnyCount},
+     "all",
+     "The branches' results must have the same ranks."},
     {Builtin::STABLEHLO_COMPOSITE,
      LowerComposite,
      {0, kAnyCount, kAnyCount},

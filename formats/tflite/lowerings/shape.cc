@@ -107,18 +107,6 @@ absl::Status LowerExpandDims(LowerContext& op) {
   return SetReshaped(op, std::move(shape));
 }
 
-absl::Status LowerBitcast(LowerContext& op) {
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(0));
-  WEEBILL_ASSIGN_OR_RETURN(const ElementType to, op.StoredOutputElement());
-  const ElementType from = op.builder().type(stored).element;
-  if (graph::ElementSize(from) != graph::ElementSize(to)) {
-    return Unsupported("it turns ", graph::ElementName(from), " into ",
-                       graph::ElementName(to),
-                       ", but both must have one width");
-  }
-  return op.SetOutput(Reinterpret(op.builder(), stored, {to}));
-}
-
 absl::Status SetDims(LowerContext& op, Shape shape, Dims elements) {
   const ElementType element = op.output_encoding().element;
   if (element != ElementType::kInt32 && element != ElementType::kInt64) {
@@ -162,7 +150,6 @@ absl::Status LowerDensify(LowerContext& op) {
 }
 
 constexpr Lowering kShapeRows[] = {
-    {Builtin::BITCAST, LowerBitcast, {1}, "all", "Between types of one width."},
     {Builtin::BROADCAST_ARGS, LowerBroadcastArgs, {2}, "int32, int64"},
     {Builtin::DENSIFY, LowerDensify, {1}, "all but int4", "Expanded at load."},
     {Builtin::EXPAND_DIMS,

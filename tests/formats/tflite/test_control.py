@@ -246,3 +246,36 @@ def test_bad_if(condition, arguments, subgraph, message):
         *add_if(g, g.input((), condition), [g.input((4,))] * arguments, branch(g, "ADD"), subgraph)
     )
     check_refused(g, r"\(IF\).*" + message)
+
+
+def case_model(count, index):
+    """Branch i adds i. The index is a constant, or the type of an input."""
+    g = Model()
+    for i in range(count):
+        sub = g.subgraph()
+        sub.output(sub.op("ADD", [sub.input((4,)), float(i)], VECTOR))
+    inputs = [index if isinstance(index, int) else g.input((), index), g.input((4,))]
+    g.output(g.op("STABLEHLO_CASE", inputs, VECTOR, branch_subgraph_indices=[*range(1, count + 1)]))
+    return g
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_case_takes_the_last_branch_for_any_other_index(count, rng):
+    indices = [*range(-1, count + 1), -(2**31), 2**31 - 1]
+    runs = [[np.array(index, np.int32), random_array(rng, (4,))] for index in indices]
+    check_stream(case_model(count, np.int32), runs)
+
+
+@pytest.mark.parametrize("index", [-1, 1])
+def test_constant_index_leaves_no_case(index):
+    g = case_model(3, index)
+    check(g)
+    assert "If" not in runner.inspect(g)["entry_points"][0]["operators"]
+
+
+def test_bad_case():
+    check_refused(case_model(0, np.int32), "no branch")
+    check_refused(case_model(2, np.float32), "one int32")
+    g = case_model(2, np.int32)
+    g.file.subgraphs.pop()
+    check_refused(g, "no subgraph 2")

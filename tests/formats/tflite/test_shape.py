@@ -127,16 +127,6 @@ def test_broadcast_args():
     check_refused(g, "broadcast", [np.int32([4, 2, 3]), np.int32([5, 1])])
 
 
-@pytest.mark.parametrize(
-    ("source", "target"),
-    [(np.float32, np.int32), (np.int32, np.uint32), (uint8(0.5), np.int8), (np.int8, uint8(0.5))],
-)
-def test_bitcast(source, target):
-    g = Model()
-    g.output(g.op("BITCAST", [g.input((2, 5), source)], target))
-    check(g, steps=0)
-
-
 def test_symbols_are_named_by_axis():
     g = Model()
     g.output(g.input((-1, -1, -1, -1)), g.input((2, -1, -1)))

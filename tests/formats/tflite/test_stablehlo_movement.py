@@ -116,3 +116,31 @@ def test_other_bodies_are_refused():
     options = {"window_dimensions": [2], "body_subgraph_index": body(g, "DIVIDE")}
     g.output(g.op("STABLEHLO_REDUCE_WINDOW", [g.input((4,)), 1.0], **options))
     check_refused(g, "starting with STABLEHLO_DIVIDE")
+
+
+def test_plain_reduce_window(rng):
+    g = Model()
+    numeric = [(code, dtype) for code in (1, 2, 3, 4) for dtype in (np.float32, np.int32, np.int64)]
+    for case, (code, dtype) in enumerate([*numeric, (5, np.bool_), (6, np.bool_)] * 2):
+        rank = 1 + case // 2 % 3
+        inputs = [g.input(rng.integers(5, 9, rank), dtype), g.input((), dtype)]
+        window = rng.integers(1, 3, (3, rank))
+        g.output(g.op("REDUCE_WINDOW", [*inputs, *window], reduce_function=code))
+    check(g)
+
+
+@pytest.mark.parametrize(
+    ("code", "window", "message"),
+    [
+        (0, [[2], [1], [1]], "reduce_function is 0"),
+        (7, [[2], [1], [1]], "reduce_function is 7"),
+        (5, [[2], [1], [1]], "float32"),
+        (1, [[2], [0], [1]], "stride"),
+        (1, [[-2], [1], [1]], "window size"),
+        (1, [[2, 2], [1, 1], [1, 1]], "2 elements, but must have 1"),
+    ],
+)
+def test_bad_plain_reduce_window(code, window, message):
+    g = Model()
+    g.output(g.op("REDUCE_WINDOW", [g.input((4,)), 0.0, *np.int64(window)], reduce_function=code))
+    check_refused(g, r"\(REDUCE_WINDOW\).*" + message)

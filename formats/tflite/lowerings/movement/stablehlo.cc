@@ -68,6 +68,7 @@ struct Body {
   BinaryFunction binary;
 };
 
+// In the order of `fb::ReduceWindowFunction`.
 constexpr Body kBodies[] = {
     {Builtin::STABLEHLO_ADD, ScatterReduction::kAdd, ReduceFunction::kSum,
      BinaryFunction::kAdd},
@@ -171,6 +172,21 @@ absl::StatusOr<ValueId> AddAxisWindows(GraphBuilder& builder, ValueId value,
   return builder.Add(std::move(reduce), {value});
 }
 
+// Reduces each window of `value`, starting from input 1.
+absl::Status SetReducedWindows(LowerContext& op, ValueId value,
+                               const Dims& taps, const Dims& strides,
+                               const Dims& dilations, const Body& body) {
+  GraphBuilder& builder = op.builder();
+  for (int axis = 0; axis < op.rank(0); ++axis) {
+    WEEBILL_ASSIGN_OR_RETURN(
+        value, AddAxisWindows(builder, value, axis, taps[axis], strides[axis],
+                              dilations[axis], body.reduce));
+  }
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId first,
+                           ops::AddReshape(builder, op.input(1), {}));
+  return op.SetOutput(AddBinary(builder, body.binary, value, first));
+}
+
 absl::Status LowerReduceWindow(LowerContext& op) {
   const auto& options = op.options<fb::StablehloReduceWindowOptions>();
   const int rank = op.rank(0);
@@ -197,17 +213,28 @@ absl::Status LowerReduceWindow(LowerContext& op) {
   if (body == nullptr)
     return Invalid("the body is empty, but needs an operator");
 
-  GraphBuilder& builder = op.builder();
-  WEEBILL_ASSIGN_OR_RETURN(ValueId value,
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId value,
                            AddSpreading(op, spreads, UnzipPairs(pairs)));
-  for (int axis = 0; axis < rank; ++axis) {
-    WEEBILL_ASSIGN_OR_RETURN(
-        value, AddAxisWindows(builder, value, axis, taps[axis], strides[axis],
-                              dilations[axis], body->reduce));
+  return SetReducedWindows(op, value, taps, strides, dilations, *body);
+}
+
+// The older builtin, which takes its window as inputs and does not pad.
+absl::Status LowerPlainReduceWindow(LowerContext& op) {
+  const int function =
+      static_cast<int>(op.options<fb::ReduceWindowOptions>().reduce_function());
+  if (function < 1 || function > std::ssize(kBodies)) {
+    return Invalid("reduce_function is ", function, ", but must be 1 to ",
+                   std::size(kBodies));
   }
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId first,
-                           ops::AddReshape(builder, op.input(1), {}));
-  return op.SetOutput(AddBinary(builder, body->binary, value, first));
+  const int rank = op.rank(0);
+  WEEBILL_ASSIGN_OR_RETURN(const Dims taps,
+                           CountedDims(op, 2, rank, "the window's shape"));
+  WEEBILL_ASSIGN_OR_RETURN(const Dims strides,
+                           CountedDims(op, 3, rank, "the list of strides"));
+  WEEBILL_ASSIGN_OR_RETURN(const Dims dilations,
+                           CountedDims(op, 4, rank, "the list of dilations"));
+  return SetReducedWindows(op, op.input(0), taps, strides, dilations,
+                           kBodies[function - 1]);
 }
 
 // The windows in input 0 whose starts input 1 gives.
@@ -378,6 +405,10 @@ constexpr Lowering kStablehloMovementRows[] = {
      {3},
      "float32, int8, uint8, int32, int64, bool",
      kSimpleBody},
+    {Builtin::REDUCE_WINDOW,
+     LowerPlainReduceWindow,
+     {5},
+     "float32, int32, int64, bool"},
     {Builtin::STABLEHLO_REDUCE_WINDOW,
      LowerReduceWindow,
      {2},
