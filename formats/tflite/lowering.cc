@@ -115,13 +115,31 @@ absl::Status LowerContext::SetActivatedOutput(
   return SetOutput(AddActivation(builder(), *value, activation));
 }
 
+absl::StatusOr<ValueId> LowerContext::ReadState(int i, const Dim& batch,
+                                                const Dim& width) {
+  WEEBILL_RETURN_IF_ERROR(ExpectRank(i, 0, graph::kMaxRank));
+  const Dim count = graph::ElementCount(shape(i));
+  const bool batch_is_free =
+      !batch.is_static() || !reader_.model().declared_shapes_hold;
+  const int index = op_.inputs()->Get(i);
+  if (batch_is_free && count != batch * width &&
+      FloorDiv(count, width) * width == count &&
+      reader_.MayResizeState(index)) {
+    WEEBILL_ASSIGN_OR_RETURN(inputs_[i],
+                             reader_.ResizeState(index, {batch, width}));
+  }
+  WEEBILL_RETURN_IF_ERROR(builder().RequireEqual(
+      graph::ElementCount(shape(i)), batch * width,
+      "the state's size, which is the batch size times its width,"));
+  return ops::AddReshape(builder(), input(i), {batch, width});
+}
+
 absl::Status LowerContext::WriteState(int i, ValueId value) {
   if (!has_input(i)) return absl::OkStatus();
   WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* tensor,
                            reader_.Tensor(op_.inputs()->Get(i)));
   if (!tensor->variable) return absl::OkStatus();
-  const TensorType state =
-      builder().module().module().variables[*tensor->variable].type;
+  const TensorType state = type(i);
   WEEBILL_ASSIGN_OR_RETURN(value,
                            ops::AddReshape(builder(), value, state.shape));
   return builder()

@@ -120,6 +120,9 @@ class LowerContext {
                                   fb::ActivationFunctionType activation);
   const ValueIds& outputs() const { return outputs_; }
 
+  // State input `i` as [batch, width]. LiteRT only counts its elements. A
+  // variable tensor follows a batch that is dynamic, or that the caller set.
+  absl::StatusOr<ValueId> ReadState(int i, const Dim& batch, const Dim& width);
   // Keeps `value` for the next run, if input `i` is a variable tensor. It has
   // that input's encoding and element count.
   absl::Status WriteState(int i, ValueId value);

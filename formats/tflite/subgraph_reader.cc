@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "formats/tflite/encoding.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 #include "formats/tflite/operator_table.h"
 #include "ops/control/variable.h"
+#include "ops/movement/long_extents.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -34,6 +36,16 @@ bool HadMislabelledWeights(Builtin builtin) {
                                     Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM,
                                     Builtin::UNIDIRECTIONAL_SEQUENCE_RNN};
   return std::ranges::count(kOperators, builtin) != 0;
+}
+
+// The tensor from which `op` picks whole rows, or `kOmitted`.
+int RowTableOf(const fb::Operator& op, Builtin builtin) {
+  if (SizeOf(op.inputs()) != 2) return kOmitted;
+  if (builtin == Builtin::EMBEDDING_LOOKUP) return op.inputs()->Get(1);
+  const auto* options = op.builtin_options_as_GatherOptions();
+  const bool by_rows = options == nullptr ||
+                       (options->axis() == 0 && options->batch_dims() == 0);
+  return builtin == Builtin::GATHER && by_rows ? op.inputs()->Get(0) : kOmitted;
 }
 
 absl::Status CheckArity(const fb::Operator& op, const Arity& arity) {
@@ -130,7 +142,11 @@ absl::StatusOr<ValueId> SubgraphReader::ValueOf(int index) {
     return found->second;
   }
   WEEBILL_ASSIGN_OR_RETURN(TensorInfo* const tensor, Tensor(index));
-  if (tensor->table->is_variable()) return ReadState(*tensor);
+  if (tensor->table->is_variable()) return ReadState(index, *tensor);
+  if (const auto table = tables_.find(index);
+      table != tables_.end() && table->second != kNoValue) {
+    return WidenTable(index, table->second);
+  }
   const Shape shape = tensor->StoredShape();
   // A constant without elements has no data to tell it by.
   if (!tensor->data && std::ranges::count(shape, Dim(0)) == 0) {
@@ -147,8 +163,12 @@ absl::StatusOr<ValueId> SubgraphReader::ValueOf(int index) {
   return value;
 }
 
-absl::StatusOr<ValueId> SubgraphReader::ReadState(TensorInfo& tensor) {
-  const TensorType type(InGraph(tensor.stored), tensor.StoredShape());
+absl::StatusOr<ValueId> SubgraphReader::ReadState(int index,
+                                                  TensorInfo& tensor) {
+  StateUse& use =
+      states_.try_emplace(index, StateUse{tensor.StoredShape()}).first->second;
+  ++use.reads;
+  const TensorType type(InGraph(tensor.stored), use.shape);
   if (!tensor.variable) {
     WEEBILL_RETURN_IF_ERROR(tensor.Blame(graph::Validate(type)));
     tensor.variable = model_.module.AddVariable(tensor.name, type);
@@ -158,6 +178,55 @@ absl::StatusOr<ValueId> SubgraphReader::ReadState(TensorInfo& tensor) {
       builder_.Add(ops::ReadVariable{*tensor.variable, type}, {}));
   NameNewValues({{value, tensor.name}});
   return value;
+}
+
+bool SubgraphReader::MayResizeState(int index) const {
+  const auto use = states_.find(index);
+  return use != states_.end() && use->second.reads == 1;
+}
+
+absl::StatusOr<ValueId> SubgraphReader::ResizeState(int index, Shape shape) {
+  WEEBILL_ASSIGN_OR_RETURN(TensorInfo* const tensor, Tensor(index));
+  states_[index].shape = shape;
+  model_.module.module().variables[*tensor->variable].type.shape =
+      std::move(shape);
+  return ReadState(index, *tensor);
+}
+
+// Puts off a DEQUANTIZE of a constant table, since a lookup can widen just the
+// rows that it reads. Returns whether it did.
+absl::StatusOr<bool> SubgraphReader::KeepTableNarrow(const fb::Operator& op) {
+  const int index = op.outputs()->Get(0);
+  const auto table = tables_.find(index);
+  if (table == tables_.end() || values_.contains(index)) return false;
+  WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* wide, Tensor(index));
+  if (table->second != kNoValue) {
+    return Invalid("tensor '", wide->name, "' is written twice");
+  }
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueId narrow,
+      ReadInput(op, Builtin::DEQUANTIZE, op.inputs()->Get(0)));
+  using enum ElementType;
+  const TensorType type = builder_.type(narrow);
+  const bool has_lookup =
+      type.element == kFloat16 ||
+      (type.quantized() && (type.element == kInt8 || type.element == kInt4));
+  if (!has_lookup || !builder_.constant(narrow) ||
+      wide->stored.element != kFloat32) {
+    return false;
+  }
+  WEEBILL_RETURN_IF_ERROR(CheckDeclaredShape(*wide, narrow));
+  table->second = narrow;
+  return true;
+}
+
+// For a user that needs the whole table after all.
+absl::StatusOr<ValueId> SubgraphReader::WidenTable(int index, ValueId narrow) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueId wide,
+      AddConvert(builder_, narrow, Encoding{ElementType::kFloat32}));
+  WEEBILL_RETURN_IF_ERROR(Define({&index, 1}, {wide}));
+  return wide;
 }
 
 absl::StatusOr<ValueId> SubgraphReader::StoredValueOf(int index) {
@@ -173,6 +242,10 @@ absl::StatusOr<ValueId> SubgraphReader::StoredValueOf(int index) {
 absl::StatusOr<ValueId> SubgraphReader::ReadInput(const fb::Operator& op,
                                                   Builtin builtin, int index) {
   if (index == kOmitted) return kNoValue;
+  if (index == RowTableOf(op, builtin) && !values_.contains(index) &&
+      tables_[index] != kNoValue) {
+    return tables_[index];
+  }
   WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* tensor, Tensor(index));
   if (!IgnoresScales(builtin)) WEEBILL_RETURN_IF_ERROR(tensor->scale_error);
   if (!tensor->data || !IsQuantizedUint8(tensor->stored) ||
@@ -195,6 +268,10 @@ absl::Status SubgraphReader::ReadOperator(const fb::Operator& op,
                                           const Lowering& lowering) {
   WEEBILL_RETURN_IF_ERROR(CheckArity(op, lowering.arity));
   const Builtin builtin = lowering.id.builtin;
+  if (builtin == Builtin::DEQUANTIZE) {
+    WEEBILL_ASSIGN_OR_RETURN(const bool put_off, KeepTableNarrow(op));
+    if (put_off) return absl::OkStatus();
+  }
   ValueIds inputs;
   for (const int index : ToVector(op.inputs())) {
     WEEBILL_ASSIGN_OR_RETURN(const ValueId value,
@@ -220,7 +297,11 @@ absl::Status SubgraphReader::ReadOperator(const fb::Operator& op,
   if (std::ranges::count(context.outputs(), kNoValue) != 0) {
     return Invalid("it has ", outputs.size(), " outputs, but makes fewer");
   }
-  return Define(outputs, context.outputs());
+  ValueIds results = context.outputs();
+  for (ValueId& result : results) {
+    WEEBILL_ASSIGN_OR_RETURN(result, ops::AddShortExtents(builder_, result));
+  }
+  return Define(outputs, std::move(results));
 }
 
 // Nodes have no names in the file, so each takes that of its first result.
@@ -235,6 +316,10 @@ std::string SubgraphReader::NodeName(const fb::Operator& op,
 }
 
 absl::Status SubgraphReader::ReadOperators(const Operators& operators) {
+  for (const fb::Operator* op : operators) {
+    WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, model_.file.IdOf(*op));
+    tables_.emplace(RowTableOf(*op, id.builtin), kNoValue);
+  }
   for (const fb::Operator* op : operators) {
     WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, model_.file.IdOf(*op));
     const Lowering* lowering = FindLowering(id);

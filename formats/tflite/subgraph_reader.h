@@ -59,6 +59,11 @@ class SubgraphReader {
   absl::StatusOr<ValueId> StoredValueOf(int index);
   absl::Status ReadOperators(const Operators& operators);
 
+  // Whether this is a variable tensor that only the present operator has read.
+  bool MayResizeState(int index) const;
+  // Gives such a tensor another shape, and reads it again.
+  absl::StatusOr<ValueId> ResizeState(int index, Shape shape);
+
   // Reads another subgraph into `builder`, which may be this one's.
   absl::StatusOr<ValueIds> Call(int subgraph, ops::GraphBuilder& builder,
                                 const ValueIds& arguments) const;
@@ -68,7 +73,9 @@ class SubgraphReader {
   absl::Status ReadOperator(const fb::Operator& op, const Lowering& lowering);
   absl::StatusOr<ValueId> ReadInput(const fb::Operator& op, Builtin builtin,
                                     int index);
-  absl::StatusOr<ValueId> ReadState(TensorInfo& tensor);
+  absl::StatusOr<ValueId> ReadState(int index, TensorInfo& tensor);
+  absl::StatusOr<bool> KeepTableNarrow(const fb::Operator& op);
+  absl::StatusOr<ValueId> WidenTable(int index, ValueId narrow);
   absl::Status CheckDeclaredShape(const TensorInfo& tensor,
                                   ValueId value) const;
   std::string NodeName(const fb::Operator& op, const OperatorId& id) const;
@@ -80,12 +87,21 @@ class SubgraphReader {
     ValueId first_unnamed = 0;
   };
 
+  struct StateUse {
+    Shape shape;
+    int reads = 0;
+  };
+
   ModelState& model_;
   const fb::SubGraph& subgraph_;
   ops::GraphBuilder& builder_;
   const SubgraphReader* caller_;
   std::shared_ptr<Naming> naming_;
   absl::flat_hash_map<int, ValueId> values_;  // By tensor.
+  absl::flat_hash_map<int, StateUse> states_;
+  // The tensors whose rows are looked up. For one that DEQUANTIZE makes from a
+  // constant, that constant; else `kNoValue`.
+  absl::flat_hash_map<int, ValueId> tables_;
 };
 
 }  // namespace weebill::formats::tflite

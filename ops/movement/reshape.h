@@ -22,8 +22,10 @@ absl::StatusOr<ValueId> AddReshape(GraphBuilder& builder, ValueId input,
                                    Shape shape);
 
 // A full shape for the elements of `input`, from one in which a single entry
-// may be -1, whether it is static or comes from data.
-absl::StatusOr<Shape> ResolveShape(const Shape& input, Dims requested);
+// may be -1, whether it is static or comes from data. Lower numbers are
+// refused, during the run if need be.
+absl::StatusOr<Shape> ResolveShape(GraphBuilder& builder, const Shape& input,
+                                   Dims requested);
 
 }  // namespace weebill::ops
 

@@ -81,7 +81,7 @@ ValueId Net::Dense(ValueId x, int columns) {
 
 ValueId Net::Reshape(ValueId x, graph::Dims requested) {
   const graph::Shape full =
-      ops::ResolveShape(shape(x), std::move(requested)).value();
+      ops::ResolveShape(builder_, shape(x), std::move(requested)).value();
   return builder_.Add(ops::Reshape{}, {x}, {.dims = full}).value();
 }
 

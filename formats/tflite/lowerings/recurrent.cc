@@ -247,10 +247,11 @@ absl::Status LowerSvdf(LowerContext& op) {
                       options.asymmetric_quantize_inputs()));
   WEEBILL_ASSIGN_OR_RETURN(weights, WeightsInput(op, kTimeWeights));
   const Shape filters = op.shape(kTimeWeights);
+  const Dim batch = op.shape(kSvdfInput)[0];
   WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId past,
-      ops::AddReshape(builder, op.input(kSvdfState),
-                      {op.shape(kSvdfInput)[0], filters[0], filters[1]}));
+      ValueId past, op.ReadState(kSvdfState, batch, filters[0] * filters[1]));
+  WEEBILL_ASSIGN_OR_RETURN(
+      past, ops::AddReshape(builder, past, {batch, filters[0], filters[1]}));
 
   ops::Svdf svdf;
   svdf.attrs.rank = options.rank();

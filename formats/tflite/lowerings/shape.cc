@@ -5,14 +5,10 @@
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
 #include "graph/infer_context.h"
-#include "ops/control/dim_values.h"
 #include "ops/movement/reshape.h"
 
 namespace weebill::formats::tflite {
 namespace {
-
-// What the memory plan assumes for an extent that comes from data.
-constexpr int64_t kTypicalExtent = 16;
 
 absl::Status SetReshaped(LowerContext& op, Shape shape) {
   return op.SetOutput(
@@ -35,35 +31,10 @@ absl::StatusOr<Dims> RequestedShape(LowerContext& op) {
   return Dims(extents.begin(), extents.end());
 }
 
-// An extent from data may be the -1, which takes a long expression to resolve.
-// A fresh symbol stands for that, or it would grow with every later node.
-absl::Status ShortenExtentsFromData(ops::GraphBuilder& builder,
-                                    const Dims& requested, Shape& shape) {
-  Dims resolved;
-  graph::Node read = ops::MakeNode(ops::MakeOp(ops::ReadDims{false}), {});
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (!requested[axis].AsSymbol() || shape[axis] == requested[axis]) continue;
-    resolved.push_back(shape[axis]);
-    shape[axis] = builder.module().NewSymbol("extent", kTypicalExtent);
-    read.binds.push_back(*shape[axis].AsSymbol());
-  }
-  if (resolved.empty()) return absl::OkStatus();
-  WEEBILL_ASSIGN_OR_RETURN(
-      read.inputs.emplace_back(),
-      builder.AddDims(ElementType::kInt64, {std::ssize(resolved)}, resolved));
-  return builder.AddNode(std::move(read)).status();
-}
-
 absl::Status LowerReshape(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const Dims requested, RequestedShape(op));
-  WEEBILL_ASSIGN_OR_RETURN(Shape shape,
-                           ops::ResolveShape(op.shape(0), requested));
-  for (const Dim& extent : requested) {
-    WEEBILL_RETURN_IF_ERROR(
-        op.builder().RequireAtLeast(extent, -1, "an extent of the new shape"));
-  }
-  WEEBILL_RETURN_IF_ERROR(
-      ShortenExtentsFromData(op.builder(), requested, shape));
+  WEEBILL_ASSIGN_OR_RETURN(
+      Shape shape, ops::ResolveShape(op.builder(), op.shape(0), requested));
   return SetReshaped(op, std::move(shape));
 }
 

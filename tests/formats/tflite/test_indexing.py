@@ -277,3 +277,19 @@ def test_bad_range(g, numbers, message):
 def test_bad_k(g, k, message):
     g.output(*g.ops("TOPK_V2", [g.noise((4,)), g.feed(np.int32(k))], [np.float32, np.int32]))
     check_refused(g, message, g.data)
+
+
+@pytest.mark.parametrize("kind", [Type(np.float16), int8(0.05, -7), uint8(0.05, 100)])
+@pytest.mark.parametrize("has_other_user", [False, True])
+def test_dequantized_table_stays_narrow(rng, kind, has_other_user):
+    g = Model()
+    stored = random_array(rng, (500, 16), kind.dtype)
+    table = g.op("DEQUANTIZE", [g.constant(stored, kind)], np.float32)
+    indices = g.input((3,), np.int32)
+    g.output(g.op("GATHER", [table, indices]))
+    g.output(g.op("EMBEDDING_LOOKUP", [indices, table], np.float32))
+    if has_other_user:
+        g.output(g.op("GATHER", [table, indices], axis=1), table)
+    else:
+        assert runner.inspect(g)["weight_bytes"] < 4 * stored.size
+    check(g, [ints(15, 0, 7)])

@@ -310,3 +310,23 @@ def test_bad_lstms(rng):
 @pytest.mark.parametrize("rank", [0, -1, 5])
 def test_bad_svdf_rank(rng, rank):
     check_refused(svdf(Layers(rng, "float"), rank, 4), f"the rank is {rank}")
+
+
+@pytest.mark.parametrize("batch", ["3", "?"])
+@pytest.mark.parametrize("kind", ["float", "integer"])
+@pytest.mark.parametrize("name", ["LSTM", "SVDF"])
+def test_state_follows_the_batch_that_the_caller_sets(rng, name, kind, batch):
+    layers = Layers(rng, kind, batch=1 if name == "LSTM" else BATCH)
+    if name == "LSTM":
+        Lstm(layers, []).finish(name, layers.input(1, DEPTH))
+    else:
+        svdf(layers, 2, 4)
+    port = runner.inspect(layers.model)["inputs"][0]
+    runs = [[random_array(rng, (3, DEPTH), port["type"])] for _ in range(5)]
+    flags = ["--shape", f"{port['name']}={batch}x{DEPTH}"]
+    together = np.stack([run[0] for run in runner.stream(layers.model, runs, flags=flags)])
+    for row in range(3):
+        oracle = LiteRt(layers.model)
+        alone = [oracle.run([x[[row] * layers.batch]])[0][0] for (x,) in runs]
+        margin = 1 if layers.is_integer else FLOAT_TOLERANCE
+        np.testing.assert_allclose(together[:, row] * 1.0, np.stack(alone) * 1.0, atol=margin)

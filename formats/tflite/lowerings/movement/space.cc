@@ -2,6 +2,7 @@
 
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
+#include "formats/tflite/lowerings/movement/dilated_conv.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
@@ -125,6 +126,9 @@ absl::Status LowerBatchToSpace(LowerContext& op) {
   const int axes = static_cast<int>(blocks.size());
   WEEBILL_ASSIGN_OR_RETURN(const Dims crops,
                            PairsArgument(op, 2, axes, "the cropping"));
+  const absl::StatusOr<ValueId> dilated =
+      AddDilatedConv(op.builder(), op.input(0), blocks, crops);
+  if (!dilated.ok() || *dilated != kNoValue) return op.SetOutput(dilated);
   Shape merged = op.shape(0);
   WEEBILL_ASSIGN_OR_RETURN(
       merged[0], DivideExactly(op.builder(), merged[0],

@@ -98,7 +98,7 @@ absl::StatusOr<ValueId> AddDrive(const LowerContext& op,
 }
 
 // The inputs of `ops::Lstm` or `ops::IntegerLstm`.
-absl::StatusOr<ValueIds> AddNodeInputs(const LowerContext& op,
+absl::StatusOr<ValueIds> AddNodeInputs(LowerContext& op,
                                        const Direction& direction,
                                        const GateInputs& found,
                                        bool asymmetric) {

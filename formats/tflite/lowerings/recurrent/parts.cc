@@ -9,7 +9,6 @@
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/unary.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
 #include "ops/product/quantized/add_product.h"
 
 namespace weebill::formats::tflite {
@@ -150,17 +149,10 @@ absl::StatusOr<ValueId> AddAuxiliaryDrive(ops::GraphBuilder& builder,
   return builder.Add(add, {drive, second});
 }
 
-absl::StatusOr<ValueId> StateInput(const LowerContext& op,
-                                   const Direction& direction, int i,
-                                   const Dim& size) {
-  WEEBILL_RETURN_IF_ERROR(op.ExpectRank(i, 0, graph::kMaxRank));
-  ops::GraphBuilder& builder = op.builder();
-  const Dim batch =
-      builder.shape(direction.input)[direction.order.time_major() ? 1 : 0];
-  WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-      graph::ElementCount(op.shape(i)), batch * size,
-      "the state's size, which is the batch size times its width,"));
-  return ops::AddReshape(builder, op.input(i), {batch, size});
+absl::StatusOr<ValueId> StateInput(LowerContext& op, const Direction& direction,
+                                   int i, const Dim& size) {
+  const Shape input = op.builder().shape(direction.input);
+  return op.ReadState(i, input[direction.order.time_major() ? 1 : 0], size);
 }
 
 }  // namespace weebill::formats::tflite

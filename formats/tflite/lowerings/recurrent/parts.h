@@ -47,10 +47,9 @@ absl::StatusOr<ValueId> AddAuxiliaryDrive(ops::GraphBuilder& builder,
                                           ValueId drive, ValueId weights,
                                           bool asymmetric);
 
-// State input `i` as [batch, size]. LiteRT only counts its elements.
-absl::StatusOr<ValueId> StateInput(const LowerContext& op,
-                                   const Direction& direction, int i,
-                                   const Dim& size);
+// State input `i` as [batch, size], for the batch of the direction's input.
+absl::StatusOr<ValueId> StateInput(LowerContext& op, const Direction& direction,
+                                   int i, const Dim& size);
 
 }  // namespace weebill::formats::tflite
 
