@@ -52,6 +52,16 @@ bool IsUniform(const Encoding& encoding) {
          (!encoding.quantized() || encoding.quantization->per_tensor());
 }
 
+KernelOr MapInt16(std::function<int16_t(int64_t)> function) {
+  return MakeSerialKernel(
+      [function = std::move(function)](const RunContext& run) {
+        const int16_t* input = run.input(0).as<int16_t>();
+        std::transform(input, input + run.input(0).size(),
+                       run.output().as<int16_t>(), std::cref(function));
+        return absl::OkStatus();
+      });
+}
+
 }  // namespace
 
 absl::StatusOr<TensorTypes> Unary::Infer(InferContext& in) const {
@@ -75,14 +85,11 @@ absl::StatusOr<TensorTypes> Unary::Infer(InferContext& in) const {
 
 KernelOr Unary::Prepare(const PrepareContext& in) const {
   if (attrs.interpolated) {
-    const auto table = reference::InterpolatedTable::Of(attrs, in.type(0),
-                                                        in.result().scale());
-    return MakeSerialKernel([table](const RunContext& run) {
-      const int16_t* input = run.input(0).as<int16_t>();
-      std::transform(input, input + run.input(0).size(),
-                     run.output().as<int16_t>(), std::cref(table));
-      return absl::OkStatus();
-    });
+    const float scale = in.result().scale();
+    return attrs.function == kTanh
+               ? MapInt16(reference::GridTanh(in.type(0).scale(), scale))
+               : MapInt16(reference::InterpolatedTable::Of(attrs, in.type(0),
+                                                           scale));
   }
   if (!in.wants_reference() && IsUniform(in.type(0)) &&
       IsUniform(in.result())) {

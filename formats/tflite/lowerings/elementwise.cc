@@ -19,8 +19,8 @@ using Binary = schema::BinaryFunction;
 
 absl::Status LowerUnaryWith(LowerContext& op, schema::UnaryT attrs) {
   // LiteRT has tables for these on int16.
-  constexpr schema::UnaryFunction kTabled[] = {kExp, kGelu, kGeluTanh, kLog,
-                                               kRsqrt};
+  constexpr schema::UnaryFunction kTabled[] = {kExp, kGelu,  kGeluTanh,
+                                               kLog, kRsqrt, kTanh};
   attrs.interpolated = op.type(0).element == ElementType::kInt16 &&
                        std::ranges::count(kTabled, attrs.function) != 0;
   return op.SetOutput(
@@ -212,11 +212,7 @@ constexpr Lowering kElementwiseRows[] = {
     {Builtin::SIN, LowerUnary<kSin>, {1}, kReals},
     {Builtin::SQRT, LowerUnary<kSqrt>, {1}, kReals},
     {Builtin::SQUARE, LowerUnary<kSquare>, {1}, kNumbers},
-    {Builtin::TANH,
-     LowerUnary<kTanh>,
-     {1},
-     kReals,
-     "int16 is the true value, which LiteRT misses by a few steps"},
+    {Builtin::TANH, LowerUnary<kTanh>, {1}, kReals},
 
     {Builtin::CAST,
      LowerCast,

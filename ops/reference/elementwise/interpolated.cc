@@ -15,6 +15,7 @@ constexpr int kLowest = -32768;
 constexpr int kHighest = 32767;
 constexpr float kSpan = kHighest - kLowest;
 constexpr int kSegmentBits = 7;
+constexpr double kTanhGrid = 3 * 4096;
 
 int64_t RoundingShift(int64_t value, int bits) {
   return (value + (int64_t{1} << bits >> 1)) >> bits;
@@ -85,8 +86,24 @@ int16_t InterpolatedTable::operator()(int64_t x) const {
   return static_cast<int16_t>(knot[0] + RoundingShift(rise, kSegmentBits));
 }
 
+GridTanh::GridTanh(float input_scale, float output_scale)
+    : output_scale_(output_scale) {
+  double multiplier = std::min(input_scale * kTanhGrid, 0x1p30);
+  for (; multiplier <= kHighest / 2.0 && shift_ <= 30; ++shift_)
+    multiplier *= 2;
+  multiplier_ = static_cast<int64_t>(multiplier);
+}
+
+int16_t GridTanh::operator()(int64_t x) const {
+  const auto steps =
+      static_cast<double>(RoundingShift(x * multiplier_, shift_));
+  const double result = std::rint(std::tanh(steps / kTanhGrid) / output_scale_);
+  return static_cast<int16_t>(std::clamp<double>(result, -kHighest, kHighest));
+}
+
 bool SuitsInterpolatedSoftmax(float beta, const Encoding& result) {
-  return beta > 0 && result.element == ElementType::kInt16 && result.zero_point() == 0 &&
+  return beta > 0 && result.element == ElementType::kInt16 &&
+         result.zero_point() == 0 &&
          std::abs(result.scale() * 0x1p15F - 1) < 1e-3F;
 }
 

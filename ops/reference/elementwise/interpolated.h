@@ -30,6 +30,19 @@ class InterpolatedTable {
   std::array<int16_t, kSegments + 1> knots_;
 };
 
+// TFLite's tanh has no such knots. It first moves its argument to a grid of
+// 1/12288, by a multiplier of 15 bits.
+class GridTanh {
+ public:
+  GridTanh(float input_scale, float output_scale);
+  int16_t operator()(int64_t x) const;
+
+ private:
+  int64_t multiplier_;
+  int shift_ = 0;
+  double output_scale_;
+};
+
 // Whether `beta` is positive, and the result is int16 in steps of about 2^-15.
 bool SuitsInterpolatedSoftmax(float beta, const Encoding& result);
 // Along the last axis.

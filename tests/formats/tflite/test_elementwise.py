@@ -73,13 +73,12 @@ def test_unary(name, dtype):
     check(g, inputs)
 
 
-def test_int16_tanh_is_the_rounded_true_value():
-    """LiteRT follows a table of its own, and may be more than one step from this."""
-    values = np.arange(-32768, 32768, 37).astype(I16)
+@pytest.mark.parametrize("scale", [2**-14, 2**-13, 2**-12, 2**-10, 2e-5, 7.7e-5, 1e-3])
+def test_int16_tanh_over_its_whole_range(scale):
+    values = np.arange(-32768, 32768).astype(I16)
     g = Model()
-    g.output(g.op("TANH", [g.input(values.shape, int16(2**-13))], int16(2**-15)))
-    exact = np.minimum(np.rint(np.tanh(values * 2.0**-13) * 2**15), 32767)
-    assert_within_steps(runner.run(g, [values])[0], exact.astype(I16))
+    g.output(g.op("TANH", [g.input(values.shape, int16(scale))], int16(2**-15)))
+    check(g, [values])
 
 
 def test_activations_at_extremes():
