@@ -101,7 +101,7 @@ void Depthwise(benchmark::State& state,
   ReportMultiplyAdds(state, rows * columns * channels);
 }
 
-bool Register() {
+bool RegisterFloat() {
   for (const ops::FloatGemmKernel& kernel : ops::FloatGemmKernels()) {
     if (!ops::CpuRuns(kernel.isa)) continue;
     benchmark::RegisterBenchmark(kernel.name, Gemm, &kernel, /*dot=*/false)
@@ -137,7 +137,7 @@ bool Register() {
   return true;
 }
 
-[[maybe_unused]] const bool kRegistered = Register();
+[[maybe_unused]] const bool kFloatRegistered = RegisterFloat();
 
 }  // namespace
 }  // namespace weebill::benchmarks

@@ -30,7 +30,7 @@ class Memory {
   std::vector<std::vector<Line>> blocks_;
 };
 
-void Gemm(benchmark::State& state, const ops::Int8GemmKernel* kernel) {
+void TimeInt8Gemm(benchmark::State& state, const ops::Int8GemmKernel* kernel) {
   Memory memory;
   ops::Int8Gemm gemm = {.rows = state.range(0),
                         .channels = state.range(2),
@@ -69,8 +69,8 @@ void Int4(benchmark::State& state, const ops::Int4GemmKernel* kernel) {
 }
 
 // One line, padded to keep its width.
-void Depthwise(benchmark::State& state,
-               const ops::Int8DepthwiseKernel* kernel) {
+void TimeInt8Depthwise(benchmark::State& state,
+                       const ops::Int8DepthwiseKernel* kernel) {
   Memory memory;
   const int size = static_cast<int>(state.range(2));
   const int stride = static_cast<int>(state.range(3));
@@ -92,10 +92,10 @@ void Depthwise(benchmark::State& state,
   ReportMultiplyAdds(state, line.output_width * line.channels * size * size);
 }
 
-bool Register() {
+bool RegisterInt8() {
   for (const ops::Int8GemmKernel& kernel : ops::Int8GemmKernels()) {
     if (!ops::CpuRuns(kernel.isa)) continue;
-    benchmark::RegisterBenchmark(kernel.name, Gemm, &kernel)
+    benchmark::RegisterBenchmark(kernel.name, TimeInt8Gemm, &kernel)
         ->ArgNames({"rows", "depth", "channels", "zero_point"})
         ->Args({192, 8, 16, 0})
         ->Args({192, 28, 32, 0})
@@ -114,7 +114,7 @@ bool Register() {
   }
   for (const ops::Int8DepthwiseKernel& kernel : ops::Int8DepthwiseKernels()) {
     if (!ops::CpuRuns(kernel.isa)) continue;
-    benchmark::RegisterBenchmark(kernel.name, Depthwise, &kernel)
+    benchmark::RegisterBenchmark(kernel.name, TimeInt8Depthwise, &kernel)
         ->ArgNames({"width", "channels", "taps", "stride"})
         ->Args({48, 8, 3, 1})
         ->Args({56, 144, 3, 1})
@@ -126,7 +126,7 @@ bool Register() {
   return true;
 }
 
-[[maybe_unused]] const bool kRegistered = Register();
+[[maybe_unused]] const bool kInt8Registered = RegisterInt8();
 
 }  // namespace
 }  // namespace weebill::benchmarks
