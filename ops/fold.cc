@@ -4,7 +4,11 @@
 #include <numeric>
 #include <utility>
 
+#include "ops/image/pool.h"
 #include "ops/lone_node.h"
+#include "ops/product/conv.h"
+#include "ops/product/matmul.h"
+#include "ops/product/transpose_conv.h"
 #include "ops/weight_store.h"
 
 namespace weebill::ops {
@@ -16,6 +20,12 @@ using graph::Value;
 
 size_t StaticBytes(const TensorType& type) {
   return graph::ByteSize(type.element, ElementCount(type.shape).value());
+}
+
+// Whether each output element may depend on a large part of the input.
+bool MayMeetEveryPair(const Node& node) {
+  return As<Conv>(node) || As<TransposeConv>(node) || As<MatMul>(node) ||
+         As<Pool>(node);
 }
 
 // Runs one node, whose shapes are static and valid, into `outputs`.
@@ -94,6 +104,13 @@ absl::StatusOr<std::optional<std::vector<Constant>>> FoldConstants(
   // where its memory is shared.
   constexpr size_t kAlwaysFolded = size_t{1} << 20;
   if (output_bytes > kAlwaysFolded + 8 * input_bytes) return std::nullopt;
+  // So is long work, where it has tuned kernels and can be cancelled.
+  constexpr double kMostPairsOfBytes = 0x1p32;
+  if (MayMeetEveryPair(node) &&
+      static_cast<double>(output_bytes) * static_cast<double>(input_bytes) >
+          kMostPairsOfBytes) {
+    return std::nullopt;
+  }
 
   std::vector<Constant> outputs;
   for (const ValueId id : node.outputs) {

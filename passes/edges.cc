@@ -39,83 +39,83 @@ bool KeepsLayout(const Node& node) {
          ops::As<ops::Cast>(node) || ops::As<ops::Pad>(node);
 }
 
-ValueId InnerValue(const Graph& graph, Edge edge) {
-  return (edge.side == Side::kInput ? graph.inputs : graph.outputs)[edge.index];
-}
-
-// Makes the app's tensor what `outward` gives for the graph's own. An input
-// gets `inward`, its inverse, which has the graph's own tensor as input for
-// now.
-absl::Status Wrap(Graph& graph, Edge edge, Node outward, Node inward) {
-  const ValueId inner = InnerValue(graph, edge);
+// Makes `edge` the value that `outward` gives for it. An output gets that node,
+// and an input gets `inward`, its inverse.
+absl::Status Wrap(Graph& graph, Side side, ValueId& edge, Node outward,
+                  Node inward, std::vector<Node>& added) {
+  const ValueId inner = edge;
   const std::string name = graph.values[inner].name;
-  outward.name = inward.name = name;
   graph::InferContext context(graph, outward);
   absl::StatusOr<graph::TensorTypes> types = outward.op->Infer(context);
   if (!types.ok())
     return graph::WithContext(types.status(), "tensor '" + name + "'");
-  const auto outer = static_cast<ValueId>(graph.values.size());
+  edge = static_cast<ValueId>(graph.values.size());
   graph.values.push_back(
-      {absl::StrCat(name, "#", outer), std::move((*types)[0])});
+      {absl::StrCat(name, "#", edge), std::move((*types)[0])});
 
-  if (edge.side == Side::kOutput) {
-    outward.outputs = {outer};
-    graph.nodes.push_back(std::move(outward));
-    graph.outputs[edge.index] = outer;
-  } else {
-    inward.inputs = {outer};
-    inward.outputs = {inner};
-    graph.nodes.insert(graph.nodes.begin(), std::move(inward));
-    graph.inputs[edge.index] = outer;
-  }
+  const bool is_input = side == Side::kInput;
+  Node& node = added.emplace_back(std::move(is_input ? inward : outward));
+  node.name = name;
+  node.inputs = {is_input ? edge : inner};
+  node.outputs = {is_input ? inner : edge};
   return absl::OkStatus();
 }
 
 }  // namespace
 
-const graph::Value& ValueAt(const Graph& graph, Edge edge) {
-  return graph.values[InnerValue(graph, edge)];
-}
-
-bool IsChannelsFirst(const Graph& graph, Edge edge) {
-  const bool forwards = edge.side == Side::kInput;
-  ValueId id = InnerValue(graph, edge);
-  if (graph.values[id].type.rank() != 4) return false;
+std::vector<bool> FindChannelsFirst(const Graph& graph, Side side) {
+  // Walks from the graph's middle to this side. A value takes the verdict of
+  // the node beside it that comes first from there.
+  const bool is_input = side == Side::kInput;
+  std::vector<bool> verdicts(graph.values.size());
   for (size_t step = 0; step < graph.nodes.size(); ++step) {
     const Node& node =
-        graph.nodes[forwards ? step : graph.nodes.size() - 1 - step];
-    const graph::ValueIds& near = forwards ? node.inputs : node.outputs;
-    if (std::count(near.begin(), near.end(), id) == 0) continue;
+        graph.nodes[is_input ? graph.nodes.size() - 1 - step : step];
+    const graph::ValueIds& inner = is_input ? node.outputs : node.inputs;
+    bool verdict =
+        KeepsLayout(node) && std::ranges::any_of(inner, [&](ValueId id) {
+          return id != graph::kNoValue && verdicts[id];
+        });
     if (const auto* transpose = ops::As<ops::Transpose>(node)) {
-      return std::ranges::equal(transpose->attrs.permutation,
-                                forwards ? kToChannelsLast : kToChannelsFirst);
+      verdict =
+          std::ranges::equal(transpose->attrs.permutation,
+                             is_input ? kToChannelsLast : kToChannelsFirst);
     }
-    if (!KeepsLayout(node)) return false;
-    const bool first_is_constant =
-        graph.values[node.inputs[0]].constant.has_value();
-    id = forwards            ? node.outputs[0]
-         : first_is_constant ? node.inputs.back()
-                             : node.inputs[0];
+    for (const ValueId id : is_input ? node.inputs : node.outputs) {
+      if (id != graph::kNoValue)
+        verdicts[id] = verdict && graph.values[id].type.rank() == 4;
+    }
   }
-  return false;
+  std::vector<bool> found;
+  for (const ValueId id : EdgesOf(graph, side)) found.push_back(verdicts[id]);
+  return found;
 }
 
-absl::Status TransposeEdge(Graph& graph, Edge edge, bool to_channels_first) {
-  const ValueId inner = InnerValue(graph, edge);
-  return Wrap(
-      graph, edge,
-      TransposeNode(to_channels_first ? kToChannelsFirst : kToChannelsLast,
-                    inner),
-      TransposeNode(to_channels_first ? kToChannelsLast : kToChannelsFirst,
-                    inner));
-}
-
-absl::Status MakeEdgeFloat(Graph& graph, Edge edge) {
-  const ValueId inner = InnerValue(graph, edge);
-  const TensorType& type = graph.values[inner].type;
-  if (!type.quantized()) return absl::OkStatus();
-  return Wrap(graph, edge, ConvertNode({graph::ElementType::kFloat32}, inner),
-              ConvertNode(type.encoding(), inner));
+absl::Status ChangeEdges(Graph& graph, Side side,
+                         const std::vector<EdgeChange>& changes) {
+  std::vector<Node> added;  // Innermost first.
+  for (size_t i = 0; i < changes.size(); ++i) {
+    ValueId& edge = (side == Side::kInput ? graph.inputs : graph.outputs)[i];
+    if (const std::optional<bool> first = changes[i].to_channels_first) {
+      WEEBILL_RETURN_IF_ERROR(
+          Wrap(graph, side, edge,
+               TransposeNode(*first ? kToChannelsFirst : kToChannelsLast, edge),
+               TransposeNode(*first ? kToChannelsLast : kToChannelsFirst, edge),
+               added));
+    }
+    if (const TensorType type = graph.values[edge].type;
+        changes[i].to_float && type.quantized()) {
+      WEEBILL_RETURN_IF_ERROR(Wrap(
+          graph, side, edge, ConvertNode({graph::ElementType::kFloat32}, edge),
+          ConvertNode(type.encoding(), edge), added));
+    }
+  }
+  if (side == Side::kInput) std::reverse(added.begin(), added.end());
+  graph.nodes.insert(
+      side == Side::kInput ? graph.nodes.begin() : graph.nodes.end(),
+      std::make_move_iterator(added.begin()),
+      std::make_move_iterator(added.end()));
+  return absl::OkStatus();
 }
 
 }  // namespace weebill::passes

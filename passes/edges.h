@@ -3,29 +3,34 @@
 
 // Changes to how an app sees a graph's inputs and outputs.
 
+#include <optional>
+#include <vector>
+
 #include "graph/graph.h"
 
 namespace weebill::passes {
 
 enum class Side { kInput, kOutput };
 
-struct Edge {
-  Side side;
-  int index;
+inline const graph::ValueIds& EdgesOf(const graph::Graph& graph, Side side) {
+  return side == Side::kInput ? graph.inputs : graph.outputs;
+}
+
+// Which of them are batches of images in NCHW order. Files do not say, but
+// convolutions take NHWC, so such a graph transposes them on the way.
+std::vector<bool> FindChannelsFirst(const graph::Graph& graph, Side side);
+
+struct EdgeChange {
+  // If set, a tensor of rank 4 becomes NCHW for the app from NHWC, or the other
+  // way.
+  std::optional<bool> to_channels_first;
+  // A quantized tensor becomes float32. Others stay as they are.
+  bool to_float = false;
 };
 
-const graph::Value& ValueAt(const graph::Graph& graph, Edge edge);
-
-// Whether the tensor is a batch of images in NCHW order. Files do not say, but
-// convolutions take NHWC, so such a graph transposes it on the way to them.
-bool IsChannelsFirst(const graph::Graph& graph, Edge edge);
-
-// Makes a tensor of rank 4 NCHW for the app from NHWC, or the other way.
-absl::Status TransposeEdge(graph::Graph& graph, Edge edge,
-                           bool to_channels_first);
-
-// Makes a quantized tensor float32 for the app. Others stay as they are.
-absl::Status MakeEdgeFloat(graph::Graph& graph, Edge edge);
+// Takes one change for each input, or each output.
+absl::Status ChangeEdges(graph::Graph& graph, Side side,
+                         const std::vector<EdgeChange>& changes);
 
 }  // namespace weebill::passes
 

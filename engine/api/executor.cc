@@ -22,7 +22,7 @@ auto InTurn(const std::unique_ptr<Session>& session, const Function& function) {
     const absl::Cleanup leave = [&] {
       session->turns().Leave([&] { session->Trim(); });
     };
-    session->ForgetCancel();
+
     return function();
   });
 }
@@ -67,7 +67,7 @@ Status Executor::Run(const std::vector<const TensorList*>& inputs,
 }
 
 void Executor::Cancel() {
-  if (session_) session_->Cancel();
+  if (session_) session_->turns().Cancel();
 }
 
 Status Executor::ResetState() {
@@ -93,7 +93,9 @@ Status Executor::Reserve(const InputShapes& largest) {
 }
 
 void Executor::Trim() {
-  if (session_) session_->turns().RequestTrim([&] { session_->Trim(); });
+  // A realtime run must never have to wait for one.
+  if (session_ && !session_->realtime())
+    session_->turns().RequestTrim([&] { session_->Trim(); });
 }
 
 Status Executor::SetBufferPolicy(const BufferPolicy& policy) {

@@ -51,34 +51,37 @@ absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
     graph::Graph& graph, passes::Side side,
     const std::vector<graph::Port>& ports, const LoadOptions& options,
     std::set<std::string>& unused_layouts) {
-  const bool is_input = side == passes::Side::kInput;
-  std::vector<TensorInfo> infos;
-  for (int i = 0; i < ports.size(); ++i) {
-    const graph::Port& port = ports[i];
-    const passes::Edge edge = {side, i};
-    const bool was_nchw = passes::IsChannelsFirst(graph, edge);
-    bool nchw = was_nchw;
-    for (const std::string& name : {port.tensor_name, port.name}) {
+  const bool to_float = side == passes::Side::kInput ? options.float_inputs
+                                                     : options.float_outputs;
+  const auto type_of = [&](size_t i) -> const graph::TensorType& {
+    return graph.values[passes::EdgesOf(graph, side)[i]].type;
+  };
+  const std::vector<bool> nchw = passes::FindChannelsFirst(graph, side);
+  std::vector<passes::EdgeChange> changes(ports.size(), {.to_float = to_float});
+  for (size_t i = 0; i < ports.size(); ++i) {
+    for (const std::string& name : {ports[i].tensor_name, ports[i].name}) {
       const auto asked = options.layouts.find(name);
       if (asked == options.layouts.end()) continue;
       unused_layouts.erase(name);
-      nchw = asked->second == ImageLayout::kNchw;
-      if (const auto& type = passes::ValueAt(graph, edge).type;
-          type.rank() != 4) {
+      if (type_of(i).rank() != 4) {
         return graph::Invalid("a layout needs rank 4, but '", name, "' is ",
-                              ToString(type));
+                              ToString(type_of(i)));
       }
+      if ((asked->second == ImageLayout::kNchw) != nchw[i])
+        changes[i].to_channels_first = !nchw[i];
     }
-    if (nchw != was_nchw) {
-      WEEBILL_RETURN_IF_ERROR(passes::TransposeEdge(graph, edge, nchw));
-    }
-    if (is_input ? options.float_inputs : options.float_outputs) {
-      WEEBILL_RETURN_IF_ERROR(passes::MakeEdgeFloat(graph, edge));
-    }
-    TensorInfo& info = infos.emplace_back(
-        DescribeTensor(port.name, passes::ValueAt(graph, edge).type));
+  }
+  WEEBILL_RETURN_IF_ERROR(passes::ChangeEdges(graph, side, changes));
+
+  std::vector<TensorInfo> infos;
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const graph::Port& port = ports[i];
+    TensorInfo& info =
+        infos.emplace_back(DescribeTensor(port.name, type_of(i)));
     info.tensor_name = port.tensor_name;
-    info.layout = nchw ? ImageLayout::kNchw : ImageLayout::kNhwc;
+    info.layout = changes[i].to_channels_first.value_or(nchw[i])
+                      ? ImageLayout::kNchw
+                      : ImageLayout::kNhwc;
     info.mean = port.mean;
     info.deviation = port.deviation;
   }

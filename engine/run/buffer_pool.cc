@@ -24,7 +24,8 @@ bool BufferPool::InUse(size_t index, bool keep_last_value,
   });
 }
 
-absl::StatusOr<std::byte*> BufferPool::Acquire(size_t bytes, Inputs inputs) {
+absl::StatusOr<std::byte*> BufferPool::Acquire(size_t bytes, Inputs inputs,
+                                               bool only_one) {
   // The first free buffer that is large enough, else the first free one.
   size_t chosen = buffers_.size();
   for (size_t i = 0; i < buffers_.size(); ++i) {
@@ -36,8 +37,13 @@ absl::StatusOr<std::byte*> BufferPool::Acquire(size_t bytes, Inputs inputs) {
   if (chosen == buffers_.size()) buffers_.emplace_back(*group_);
   if (chosen != 0) std::swap(buffers_[0], buffers_[chosen]);
   has_value_ = true;
-  WEEBILL_RETURN_IF_ERROR(buffers_[0].Request(bytes));
+  WEEBILL_RETURN_IF_ERROR(only_one ? buffers_[0].Request(bytes)
+                                   : buffers_[0].Ensure(bytes));
   return buffers_[0].data();
+}
+
+void BufferPool::Settle() {
+  for (memory::Buffer& buffer : buffers_) buffer.Settle();
 }
 
 absl::Status BufferPool::Reserve(size_t bytes, int count, Inputs inputs) {

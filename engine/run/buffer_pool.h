@@ -22,8 +22,11 @@ class BufferPool {
 
   explicit BufferPool(memory::BufferGroup& group) : group_(&group) {}
 
-  // The memory for this run's value.
-  absl::StatusOr<std::byte*> Acquire(size_t bytes, Inputs inputs);
+  // The memory for the next value. Unless that is the only one of its run, as
+  // outside loops, `Settle` ends the run, when all values are dead.
+  absl::StatusOr<std::byte*> Acquire(size_t bytes, Inputs inputs,
+                                     bool only_one);
+  void Settle();
   // Makes `count` buffers hold `bytes` for good. The last value stays valid.
   absl::Status Reserve(size_t bytes, int count, Inputs inputs);
   void Trim(bool keep_last_value, Inputs inputs);

@@ -12,9 +12,10 @@ namespace weebill::engine {
 
 static_assert(ops::kScratchAlignment == memory::Block::kAlignment);
 
-Frame::Frame(const Program& program, Workspace& workspace)
+Frame::Frame(const Program& program, Workspace& workspace, bool is_subgraph)
     : program_(program),
       workspace_(workspace),
+      is_subgraph_(is_subgraph),
       numbers_(program.numbers),
       tensors_(program.values.size()),
       nodes_(program.nodes.size()),
@@ -80,8 +81,8 @@ void Frame::InitNode(int index, size_t& geometry_at) {
     geometry_at += memory::AlignUp(prepared.kernel->geometry_bytes());
   }
   for (const Program& subprogram : prepared.subprograms) {
-    nodes_[index].subframes.push_back(
-        std::make_unique<Frame>(subprogram, workspace_));
+    subframes_.push_back(std::make_unique<Frame>(subprogram, workspace_, true));
+    nodes_[index].subframes.push_back(subframes_.back().get());
   }
 }
 
@@ -90,7 +91,17 @@ size_t Frame::ValueBytes(ValueId id) const {
                          numbers_[program_.values[id].element_count]);
 }
 
-absl::StatusOr<size_t> Frame::BindAhead(int output_buffers) {
+void Frame::Settle() {
+  for (const auto& subframe : subframes_) subframe->Settle();
+  if (!is_subgraph_) return workspace_.arena.Settle();
+  for (const Segment& segment : program_.segments) {
+    for (const int storage : segment.buffered_storages)
+      pools_[storage].Settle();
+  }
+}
+
+absl::StatusOr<size_t> Frame::BindAhead(Ahead ahead) {
+  const int output_buffers = ahead.output_buffers;
   size_t arena_bytes = 0;
   for (int s = 0; s < segments_.size(); ++s) {
     WEEBILL_RETURN_IF_ERROR(BindSegment(s));
@@ -112,12 +123,15 @@ absl::StatusOr<size_t> Frame::BindAhead(int output_buffers) {
         WEEBILL_RETURN_IF_ERROR(workspace_.shared.variables.Reserve(
             assign->variable, ValueBytes(node.inputs[0])));
       }
-      for (const auto& subframe : nodes_[i].subframes) {
+      for (Frame* subframe : nodes_[i].subframes) {
         // A loop's results alternate between two buffers.
-        WEEBILL_ASSIGN_OR_RETURN(
-            const size_t bytes,
-            subframe->BindAhead(output_buffers > 0 ? 2 : 0));
-        arena_bytes = std::max(arena_bytes, bytes);
+        const absl::StatusOr<size_t> bytes = subframe->BindAhead(
+            {output_buffers > 0 ? 2 : 0, ahead.every_subgraph});
+        if (!bytes.ok() && (ahead.every_subgraph ||
+                            !absl::IsInvalidArgument(bytes.status()))) {
+          return graph::WithContext(bytes.status(), Describe(node));
+        }
+        arena_bytes = std::max(arena_bytes, bytes.value_or(0));
       }
     }
   }
@@ -133,22 +147,17 @@ void Frame::Trim(bool keep_outputs) {
       pools_[i].Trim(false, {});
     }
   }
-  for (const NodeState& node : nodes_) {
-    for (const auto& subframe : node.subframes) subframe->Trim(false);
-  }
+  for (const auto& subframe : subframes_) subframe->Trim(false);
 }
 
-void Frame::AddUsage(MemoryUsage& usage, bool is_entry_point) const {
+void Frame::AddUsage(MemoryUsage& usage) const {
   for (size_t i = 0; i < pools_.size(); ++i) {
     const bool is_output =
-        is_entry_point && program_.storages[i].kind == Storage::Kind::kOutput;
+        !is_subgraph_ && program_.storages[i].kind == Storage::Kind::kOutput;
     (is_output ? usage.output_bytes : usage.crossing_bytes) +=
         pools_[i].capacity();
   }
-  for (const NodeState& node : nodes_) {
-    for (const auto& subframe : node.subframes)
-      subframe->AddUsage(usage, false);
-  }
+  for (const auto& subframe : subframes_) subframe->AddUsage(usage);
 }
 
 void Frame::AddPlan(MemoryPlan& plan) const {
@@ -175,7 +184,7 @@ void Frame::AddPlan(MemoryPlan& plan) const {
     }
     for (int i = segment.first_node; i < segment.end_node; ++i) {
       add(block++, program_.graph.nodes[i].name, i, i, true);
-      for (const auto& subframe : nodes_[i].subframes) subframe->AddPlan(plan);
+      for (const Frame* subframe : nodes_[i].subframes) subframe->AddPlan(plan);
     }
     plan.arena_bytes = std::max(plan.arena_bytes, state.arena_bytes);
     plan.live_bytes =

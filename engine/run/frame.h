@@ -19,7 +19,7 @@ namespace weebill::engine {
 // Binding a shape only rewrites these tables, and allocates nothing.
 class Frame {
  public:
-  Frame(const Program& program, Workspace& workspace);
+  Frame(const Program& program, Workspace& workspace, bool is_subgraph = false);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   ~Frame();
@@ -50,11 +50,20 @@ class Frame {
     return tensors_[program_.graph.outputs[i]];
   }
 
+  // Ends a run under the buffer policy, for the arena and for subgraphs'
+  // buffers.
+  void Settle();
+
+  struct Ahead {
+    // If above 0, the buffers outside the arena are reserved.
+    int output_buffers = 0;
+    // Otherwise one that does not admit the shapes is taken not to run.
+    bool every_subgraph = false;
+  };
   // Binds segments until one needs data, and returns the arena that they need.
-  // With `output_buffers` above 0, also reserves the buffers outside the arena.
-  absl::StatusOr<size_t> BindAhead(int output_buffers);
+  absl::StatusOr<size_t> BindAhead(Ahead ahead);
   void Trim(bool keep_outputs);
-  void AddUsage(MemoryUsage& usage, bool is_entry_point) const;
+  void AddUsage(MemoryUsage& usage) const;
   // Of the segments that are bound, subgraphs' included.
   void AddPlan(MemoryPlan& plan) const;
 
@@ -64,7 +73,7 @@ class Frame {
     ops::Steps steps;
     bool idle = false;          // It is a view, or all its outputs are empty.
     size_t thread_scratch = 0;  // Each thread's, after the shared scratch.
-    std::vector<std::unique_ptr<Frame>> subframes;
+    std::vector<Frame*> subframes;
   };
 
   struct SegmentState {
@@ -105,11 +114,13 @@ class Frame {
 
   const Program& program_;
   Workspace& workspace_;
+  const bool is_subgraph_;
   std::vector<int64_t> numbers_;
   std::vector<ops::Tensor> tensors_;           // By value.
   std::vector<const ops::Tensor*> arguments_;  // Of all nodes, end to end.
   std::vector<std::byte> geometry_;            // Likewise.
   std::vector<NodeState> nodes_;
+  std::vector<std::unique_ptr<Frame>> subframes_;  // Of all nodes.
   std::vector<SegmentState> segments_;
   std::vector<std::byte*> storage_data_;
   std::vector<BufferPool> pools_;  // By storage.

@@ -186,9 +186,10 @@ absl::StatusOr<std::byte*> Frame::AcquireBuffer(int index) {
   const Storage& storage = program_.storages[index];
   const size_t bytes = ValueBytes(storage.value);
   if (storage.kind != Storage::Kind::kOutput)
-    return pools_[index].Acquire(bytes, {});
+    return pools_[index].Acquire(bytes, {}, !is_subgraph_);
   const std::span<std::byte> given = caller_outputs_[storage.output];
-  if (given.data() == nullptr) return pools_[index].Acquire(bytes, input_data_);
+  if (given.data() == nullptr)
+    return pools_[index].Acquire(bytes, input_data_, !is_subgraph_);
   if (given.size() < bytes) {
     return graph::Invalid("output ", storage.output, " needs ", bytes,
                           " bytes, but the memory given for it has ",

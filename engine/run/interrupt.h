@@ -1,30 +1,28 @@
 #ifndef WEEBILL_ENGINE_RUN_INTERRUPT_H_
 #define WEEBILL_ENGINE_RUN_INTERRUPT_H_
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "engine/run/turn_keeper.h"
 
 namespace weebill::engine {
 
 // Says when a run must stop early.
 class Interrupt {
  public:
-  explicit Interrupt(std::chrono::nanoseconds timeout) : timeout_(timeout) {}
+  Interrupt(const TurnKeeper& turns, std::chrono::nanoseconds timeout)
+      : turns_(turns), timeout_(timeout) {}
 
   void StartRun() {
     if (timeout_.count() > 0) start_ = Clock::now();
   }
-  // From any thread. It lasts until `Clear`.
-  void Cancel() { cancelled_.store(true, std::memory_order_relaxed); }
-  void Clear() { cancelled_.store(false, std::memory_order_relaxed); }
 
   // For each thread to call between pieces of work, which cost about `cost`
   // nanoseconds. `unclocked` is the thread's own sum since it read the clock.
   absl::Status Check(int64_t cost, int64_t& unclocked) const {
-    if (cancelled_.load(std::memory_order_relaxed)) {
+    if (turns_.cancelled()) {
       return absl::CancelledError("the run was cancelled");
     }
     if (timeout_.count() <= 0) return absl::OkStatus();
@@ -40,9 +38,9 @@ class Interrupt {
  private:
   using Clock = std::chrono::steady_clock;
 
+  const TurnKeeper& turns_;
   std::chrono::nanoseconds timeout_;
   Clock::time_point start_;
-  std::atomic<bool> cancelled_ = false;
 };
 
 }  // namespace weebill::engine

@@ -1,7 +1,10 @@
 #include "engine/run/list_runner.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/api/boundary.h"
 #include "engine/compile/describe.h"
 #include "engine/run/inputs.h"
@@ -32,13 +35,30 @@ absl::StatusOr<size_t> CheckLists(
 struct ListRunner::Lane {
   Lane(const CompiledModel& model, SharedState& shared)
       : workspace(shared, model.symbol_count, 1),
-        frames(model.programs.size()) {}
+        frames(model.programs.size()),
+        results(shared.buffers) {}
+
+  absl::Status Keep(const ops::Tensor& result) {
+    const size_t needed = result_bytes + result.bytes();
+    if (needed > results.capacity()) {
+      // A buffer that grows loses its contents, so they move to a new one.
+      memory::Buffer larger(workspace.shared.buffers);
+      WEEBILL_RETURN_IF_ERROR(
+          larger.Ensure(std::max(needed, 2 * result_bytes)));
+      std::memcpy(larger.data(), results.data(), result_bytes);
+      results = std::move(larger);
+    }
+    std::memcpy(results.data() + result_bytes, result.data, result.bytes());
+    result_bytes = needed;
+    return absl::OkStatus();
+  }
 
   Workspace workspace;
   std::vector<std::unique_ptr<Frame>> frames;  // By entry point.
   std::vector<TensorView> inputs;
   // Results wait here, since a list is sized only when all shapes are known.
-  std::vector<std::byte> results;
+  memory::Buffer results;
+  size_t result_bytes = 0;
 };
 
 struct ListRunner::Batch {
@@ -71,9 +91,13 @@ absl::Status ListRunner::Run(int entry_point,
                  inputs,
                  {entry.outputs.size(), std::vector<Shape>(samples)},
                  std::vector<Batch::Place>(samples)};
-  for (const auto& lane : lanes_) {
-    if (lane) lane->results.clear();
-  }
+  const absl::Cleanup settle = [this] {
+    for (const auto& lane : lanes_) {
+      if (lane)
+        lane->results.Request(std::exchange(lane->result_bytes, 0))
+            .IgnoreError();
+    }
+  };
   const auto run_samples = [&](int thread, int64_t begin, int64_t end) {
     for (int64_t sample = begin; sample < end; ++sample) {
       if (absl::Status status = RunSample(thread, batch, sample);
@@ -126,15 +150,14 @@ absl::Status ListRunner::RunSample(int thread, Batch& batch, size_t sample) {
   WEEBILL_RETURN_IF_ERROR(BindInputs(*frame, entry, lane.inputs));
   lane.workspace.shareable_cost = 0;
   const absl::Status status = frame->Run();
-  lane.workspace.arena.Settle();
+  frame->Settle();
   WEEBILL_RETURN_IF_ERROR(status);
 
-  batch.places[sample] = {thread, lane.results.size()};
+  batch.places[sample] = {thread, lane.result_bytes};
   for (int i = 0; i < entry.outputs.size(); ++i) {
     const ops::Tensor& output = frame->output(i);
     batch.shapes[i][sample] = output.shape;
-    lane.results.insert(lane.results.end(), output.as<std::byte>(),
-                        output.as<std::byte>() + output.bytes());
+    WEEBILL_RETURN_IF_ERROR(lane.Keep(output));
   }
   return absl::OkStatus();
 }
@@ -151,7 +174,7 @@ void ListRunner::AddUsage(MemoryUsage& usage) const {
     usage.shrinks += lane->workspace.arena.shrinks();
     usage.output_bytes += lane->results.capacity();
     for (const auto& frame : lane->frames) {
-      if (frame) frame->AddUsage(usage, true);
+      if (frame) frame->AddUsage(usage);
     }
   }
 }

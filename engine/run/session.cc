@@ -89,8 +89,9 @@ absl::Status Session::SetInput(Key key, const TensorView& tensor) {
   entry().inputs[index] = tensor;
   entry().has_input[index] = true;
   for (CarriedInput& carried : carried_) {
-    if (selected_ == carrying_entry_ && carried.input == index)
-      carried.start = tensor;
+    if (selected_ != carrying_entry_ || carried.input != index) continue;
+    carried.start = tensor;
+    carried.start_is_borrowed = true;
   }
   return absl::OkStatus();
 }
@@ -192,8 +193,9 @@ absl::Status Session::Run() {
   current.has_outputs = false;
   WEEBILL_RETURN_IF_ERROR(BindEntry());
   WEEBILL_RETURN_IF_ERROR(CheckCallerOutputs());
+  WEEBILL_RETURN_IF_ERROR(KeepStarts());
   WEEBILL_RETURN_IF_ERROR(Transact([&] {
-    const absl::Cleanup settle = [this] { workspace_.arena.Settle(); };
+    const absl::Cleanup settle = [&] { frame.Settle(); };
     return workspace_.scheduler.Run(frame.WorthThreads(),
                                     [&] { return frame.Run(); });
   }));

@@ -16,7 +16,7 @@
 namespace weebill::engine {
 
 // What an `Executor` is a handle to. Its calls are documented there. The caller
-// holds the turn for all but `Cancel` and the accessors.
+// holds the turn for all but the accessors.
 class Session {
  public:
   static absl::StatusOr<std::unique_ptr<Session>> Make(
@@ -26,7 +26,8 @@ class Session {
   Session(std::shared_ptr<const CompiledModel> model,
           const ExecutorOptions& options);
 
-  TurnKeeper& turns() { return turns_; }
+  TurnKeeper& turns() { return shared_.turns; }
+  bool realtime() const { return realtime_; }
   const EntryPoint& entry_point() const {
     return model_->entry_points[selected_];
   }
@@ -39,9 +40,6 @@ class Session {
   absl::Status Run();
   absl::Status Run(const std::vector<const TensorList*>& inputs,
                    std::vector<TensorList>& outputs);
-  void Cancel() { shared_.interrupt.Cancel(); }
-  // A cancellation counts from here on.
-  void ForgetCancel() { shared_.interrupt.Clear(); }
   absl::Status SetObserver(TensorObserver observer);
 
   // In session_state.cc.
@@ -67,13 +65,17 @@ class Session {
     std::vector<bool> has_input;
     std::vector<TensorView> outputs;
     bool has_outputs = false;
+    size_t reserved_arena = 0;
   };
 
   struct CarriedInput {
     int output;
     int input;
+    // What `ResetState` goes back to. After `SetInput` it is the caller's
+    // memory, until the next run replaces that binding and so must copy it.
     std::optional<TensorView> start;
-    memory::Buffer zeros;   // The start, until `SetInput` gives another.
+    bool start_is_borrowed;
+    memory::Buffer own_start;
     memory::Buffer loaded;  // From `LoadState`.
   };
 
@@ -88,12 +90,15 @@ class Session {
   absl::Status AddCarry(const Carry& carry);
   void BindCarried(const CarriedInput& carried,
                    const std::optional<TensorView>& tensor);
+  absl::Status KeepStarts();
   uint64_t StateFingerprint() const;
+  absl::Status ReserveFor(std::span<const TensorView> inputs,
+                          size_t& arena_bytes);
   absl::Status MakeRealtime(const ExecutorOptions& options);
 
   std::shared_ptr<const CompiledModel> model_;
   const bool realtime_;
-  TurnKeeper turns_;
+
   SharedState shared_;
   Workspace workspace_;
   std::vector<Entry> entries_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/api/boundary.h"
 #include "engine/run/inputs.h"
 #include "engine/run/session.h"
 #include "memory/mapped_file.h"
@@ -33,9 +34,11 @@ void TouchConstants(const Program& program) {
   }
 }
 
-// Views without memory, with a shape for each input.
-absl::StatusOr<std::vector<TensorView>> ShapesOnly(const EntryPoint& entry,
-                                                   const InputShapes& given) {
+// The inputs with these shapes. They keep their addresses, so that the buffers
+// which hold them are left alone, but are not to be read.
+absl::StatusOr<std::vector<TensorView>> WithShapes(
+    const EntryPoint& entry, std::span<const TensorView> inputs,
+    const InputShapes& given) {
   std::vector<std::optional<Shape>> shapes(entry.inputs.size());
   for (const auto& [name, shape] : given) {
     WEEBILL_ASSIGN_OR_RETURN(const int index,
@@ -52,33 +55,93 @@ absl::StatusOr<std::vector<TensorView>> ShapesOnly(const EntryPoint& entry,
           "input '", input.name,
           "' has a dynamic dimension, so its largest shape must be stated");
     }
-    views.emplace_back(input.type, *shapes[i], nullptr, 0);
+    views.emplace_back(input.type, *shapes[i], inputs[i].data(), 0);
   }
   return views;
+}
+
+// A kernel may need more scratch for a smaller shape, as when more of a narrow
+// image is edge. That happens at small extents, so this visits those: for each
+// dynamic axis alone, and for all together.
+void ForEachSmaller(
+    const EntryPoint& entry, const std::vector<TensorView>& largest,
+    absl::FunctionRef<void(std::span<const TensorView>)> visit) {
+  constexpr int64_t kLargestTried = 512;
+  constexpr int kAxesTriedAlone = 8;
+  constexpr int kAllAxes = -1;
+  for (int chosen = kAllAxes; chosen < kAxesTriedAlone; ++chosen) {
+    for (int64_t cap = 1; cap <= kLargestTried; ++cap) {
+      std::vector<TensorView> smaller;
+      bool changed = false;
+      int dynamic_axes = 0;
+      for (size_t i = 0; i < largest.size(); ++i) {
+        std::vector<int64_t> shape(largest[i].shape().begin(),
+                                   largest[i].shape().end());
+        for (size_t axis = 0; axis < shape.size(); ++axis) {
+          if (!entry.inputs[i].shape[axis].is_dynamic()) continue;
+          if ((dynamic_axes++ != chosen && chosen != kAllAxes) ||
+              shape[axis] <= cap)
+            continue;
+          shape[axis] = cap;
+          changed = true;
+        }
+        smaller.emplace_back(largest[i].type(), shape, largest[i].data(), 0);
+      }
+      if (!changed) break;
+      visit(smaller);
+    }
+  }
 }
 
 }  // namespace
 
 absl::Status Session::BindShapes() {
   WEEBILL_RETURN_IF_ERROR(BindEntry());
-  WEEBILL_ASSIGN_OR_RETURN(const size_t bytes, entry().frame->BindAhead(0));
+  WEEBILL_ASSIGN_OR_RETURN(const size_t bytes, entry().frame->BindAhead({}));
   return workspace_.arena.Ensure(bytes);
 }
 
-absl::Status Session::Reserve(const InputShapes& largest) {
-  WEEBILL_ASSIGN_OR_RETURN(std::vector<TensorView> inputs,
-                           ShapesOnly(entry_point(), largest));
-  // With their present addresses, so that buffers which hold inputs are kept.
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    inputs[i] = {inputs[i].type(), inputs[i].shape(), entry().inputs[i].data(),
-                 0};
-  }
+// Reserves all but the arena, and raises `arena_bytes` to what that needs.
+absl::Status Session::ReserveFor(std::span<const TensorView> inputs,
+                                 size_t& arena_bytes) {
   Frame& frame = *entry().frame;
   WEEBILL_RETURN_IF_ERROR(BindInputs(frame, entry_point(), inputs));
   // Outputs that come back as inputs alternate between two buffers.
-  const int output_buffers = realtime_ || !carried_.empty() ? 2 : 1;
-  WEEBILL_ASSIGN_OR_RETURN(const size_t bytes, frame.BindAhead(output_buffers));
-  return workspace_.arena.Reserve(bytes);
+  WEEBILL_ASSIGN_OR_RETURN(
+      const size_t bytes,
+      frame.BindAhead({.output_buffers = realtime_ || !carried_.empty() ? 2 : 1,
+                       .every_subgraph = realtime_}));
+  arena_bytes = std::max(arena_bytes, bytes);
+  return absl::OkStatus();
+}
+
+absl::Status Session::Reserve(const InputShapes& largest) {
+  WEEBILL_ASSIGN_OR_RETURN(const std::vector<TensorView> inputs,
+                           WithShapes(entry_point(), entry().inputs, largest));
+  size_t bytes = 0;
+  if (realtime_) {
+    ForEachSmaller(entry_point(), inputs,
+                   [&](std::span<const TensorView> smaller) {
+                     ReserveFor(smaller, bytes)
+                         .IgnoreError();  // The model need not admit them.
+                   });
+  }
+  WEEBILL_RETURN_IF_ERROR(ReserveFor(inputs, bytes));
+  for (CarriedInput& carried : carried_) {
+    if (selected_ != carrying_entry_ ||
+        (carried.start && !carried.start_is_borrowed))
+      continue;
+    WEEBILL_RETURN_IF_ERROR(
+        carried.own_start.Reserve(UsedBytes(inputs[carried.input])));
+  }
+  // All entry points share the arena.
+  size_t floor = bytes;
+  for (const Entry& other : entries_) {
+    if (&other != &entry()) floor = std::max(floor, other.reserved_arena);
+  }
+  WEEBILL_RETURN_IF_ERROR(workspace_.arena.Reserve(floor));
+  entry().reserved_arena = bytes;
+  return absl::OkStatus();
 }
 
 absl::Status Session::MakeRealtime(const ExecutorOptions& options) {
@@ -106,7 +169,6 @@ absl::Status Session::MakeRealtime(const ExecutorOptions& options) {
 }
 
 void Session::Trim() {
-  if (realtime_) return;
   workspace_.arena.Free();
   lists_.Trim();
   for (const auto& initializer : initializers_) initializer->Trim(false);
@@ -122,12 +184,12 @@ MemoryUsage Session::Usage() const {
                        .growths = workspace_.arena.growths(),
                        .shrinks = workspace_.arena.shrinks()};
   for (const CarriedInput& carried : carried_) {
-    usage.state_bytes += carried.zeros.capacity() + carried.loaded.capacity();
+    usage.state_bytes +=
+        carried.own_start.capacity() + carried.loaded.capacity();
   }
-  for (const auto& initializer : initializers_)
-    initializer->AddUsage(usage, false);
+  for (const auto& initializer : initializers_) initializer->AddUsage(usage);
   for (const Entry& each : entries_) {
-    if (each.frame) each.frame->AddUsage(usage, true);
+    if (each.frame) each.frame->AddUsage(usage);
   }
   lists_.AddUsage(usage);
   return usage;

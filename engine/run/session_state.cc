@@ -118,13 +118,13 @@ absl::Status Session::AddCarry(const Carry& carry) {
     return graph::Invalid("input '", carry.input, "' is carried to twice");
   }
 
-  CarriedInput& carried = carried_.emplace_back(
-      CarriedInput{output, input, std::nullopt, memory::Buffer(shared_.buffers),
-                   memory::Buffer(shared_.buffers)});
+  CarriedInput& carried = carried_.emplace_back(CarriedInput{
+      output, input, std::nullopt, false, memory::Buffer(shared_.buffers),
+      memory::Buffer(shared_.buffers)});
   if (const std::optional<Shape> shape = StaticShape(info.inputs[input])) {
     ops::Tensor zeros = {nullptr, shape->extents(), &to};
-    WEEBILL_RETURN_IF_ERROR(carried.zeros.Ensure(zeros.bytes()));
-    zeros.data = carried.zeros.data();
+    WEEBILL_RETURN_IF_ERROR(carried.own_start.Ensure(zeros.bytes()));
+    zeros.data = carried.own_start.data();
     FillWithZero(zeros);
     carried.start = ViewOf(zeros);
   }
@@ -136,6 +136,21 @@ void Session::BindCarried(const CarriedInput& carried,
   Entry& carrying = entries_[carrying_entry_];
   carrying.inputs[carried.input] = tensor.value_or(TensorView());
   carrying.has_input[carried.input] = tensor.has_value();
+}
+
+absl::Status Session::KeepStarts() {
+  for (CarriedInput& carried : carried_) {
+    if (!carried.start_is_borrowed) continue;
+    const TensorView start = *carried.start;
+    const size_t bytes = UsedBytes(start);
+    WEEBILL_RETURN_IF_ERROR(carried.own_start.Request(bytes));
+    std::copy_n(static_cast<const std::byte*>(start.data()), bytes,
+                carried.own_start.data());
+    carried.start = {start.type(), start.shape(), carried.own_start.data(),
+                     bytes};
+    carried.start_is_borrowed = false;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Session::ResetState() {
@@ -200,6 +215,7 @@ absl::Status Session::LoadState(std::span<const std::byte> state) {
   };
   shared_.buffers.frozen = false;
 
+  WEEBILL_RETURN_IF_ERROR(KeepStarts());
   std::vector<memory::Buffer> buffers;
   std::vector<std::optional<TensorView>> tensors;
   WEEBILL_RETURN_IF_ERROR(Transact([&]() -> absl::Status {

@@ -7,7 +7,7 @@
 namespace weebill::engine {
 
 // Lets one call at a time into an executor, without a lock, and lets another
-// thread have it trimmed now or as soon as that call ends.
+// thread cancel that call, or have the executor trimmed as soon as it ends.
 class TurnKeeper {
  public:
   // False if another call has the turn. A trim is brief, so it is waited for.
@@ -15,9 +15,18 @@ class TurnKeeper {
     for (;;) {
       State expected = State::kIdle;
       if (state_.compare_exchange_strong(expected, State::kInCall)) return true;
-      if (expected == State::kInCall) return false;
+      if (expected != State::kTrimming) return false;
       std::this_thread::yield();
     }
+  }
+
+  // Marks the call in progress, if there is one, until it leaves.
+  void Cancel() {
+    State expected = State::kInCall;
+    state_.compare_exchange_strong(expected, State::kCancelled);
+  }
+  bool cancelled() const {
+    return state_.load(std::memory_order_relaxed) == State::kCancelled;
   }
 
   template <typename Trim>
@@ -33,7 +42,7 @@ class TurnKeeper {
   }
 
  private:
-  enum class State { kIdle, kInCall, kTrimming };
+  enum class State { kIdle, kInCall, kCancelled, kTrimming };
 
   // Both sides write and then read, so one of them sees the other's write.
   template <typename Trim>

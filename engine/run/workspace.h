@@ -16,8 +16,9 @@ namespace weebill::engine {
 // What all of an executor's threads share.
 struct SharedState {
   SharedState(size_t variable_count, std::chrono::nanoseconds timeout)
-      : variables(variable_count, buffers), interrupt(timeout) {}
+      : variables(variable_count, buffers), interrupt(turns, timeout) {}
 
+  TurnKeeper turns;
   memory::BufferGroup buffers;
   VariableStore variables;
   Interrupt interrupt;

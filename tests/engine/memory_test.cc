@@ -162,6 +162,22 @@ TEST_F(MemoryTest, RealtimeRunsAllocateNothingAndMakeNoSystemCall) {
   EXPECT_THAT(RunRows(realtime, 300), IsOk());
 }
 
+TEST(RealtimeTest, EverySmallerImageFits) {
+  const Model model = NewModel([](Net& net) -> ValueIds {
+    return {net.Conv(net.Input({1, kDynamic, kDynamic, 32}), 64, 5, 2)};
+  });
+  Executor executor = *model.NewExecutor(
+      {.largest_shapes = {{"in0", {1, 21, 21, 32}}}, .realtime = true});
+  const std::vector<float> pixels(size_t{21} * 21 * 32);
+  for (int height = 0; height <= 21; ++height) {
+    for (int width = 0; width <= 21; ++width) {
+      ASSERT_THAT(executor.SetInput(0, {pixels, {1, height, width, 32}}),
+                  IsOk());
+      ASSERT_THAT(executor.BindShapes(), IsOk());
+    }
+  }
+}
+
 TEST(RealtimeTest, CreationFailsWhereThePromiseCannotHold) {
   using enum StatusCode;
   const Model dynamic = NewModel(Network);

@@ -50,7 +50,7 @@ class RandomGraph {
     const int axis = Below(3) + 1;
     const int size = 2 * Below(2) + 1;
     const int stride = Below(4) == 0 ? 2 : 1;
-    switch (Below(14)) {
+    switch (Below(15)) {
       case 0:
         return net_.Conv(x, Below(2) == 0 ? channels : Below(20) + 1, size,
                          stride);
@@ -83,6 +83,8 @@ class RandomGraph {
         return net_.Slice(
             x, 1, 0,
             Min(net_.builder().DimsOf(count_, false).value()[0], shape[1]));
+      case 13:
+        return Loop(x);
       default:
         return Branch(x);
     }
@@ -96,6 +98,25 @@ class RandomGraph {
     };
     const auto keep = [](ops::GraphBuilder&, const ValueIds& in) { return in; };
     return ops::AddIf(net_.builder(), flag_, {x}, grow, keep).value()[0];
+  }
+
+  // Runs a few times, by an input, and half of the loops grow their value.
+  ValueId Loop(ValueId x) {
+    const int growth = Below(2);
+    const auto goes_on = [](ops::GraphBuilder& builder,
+                            const ValueIds& in) -> ValueIds {
+      Net net(builder);
+      return {net.Binary(BinaryFunction::kLess, net.Int(5), in[0])};
+    };
+    const auto step = [&](ops::GraphBuilder& builder,
+                          const ValueIds& in) -> ValueIds {
+      Net net(builder);
+      return {net.Add(in[0], net.Int(-1)),
+              net.Pad(net.Add(in[1], net.Float(1)), 1, growth, 0)};
+    };
+    return ops::AddWhile(net_.builder(), {count_, x}, {false, false}, goes_on,
+                         step)
+        .value()[1];
   }
 
   Net& net_;

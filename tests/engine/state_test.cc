@@ -5,6 +5,7 @@
 
 #include "ops/control/control_flow.h"
 #include "ops/control/variable.h"
+#include "tests/engine/allocations.h"
 #include "tests/support/net.h"
 
 namespace weebill::test {
@@ -158,6 +159,19 @@ TEST(CarryTest, AGrowingOutputGoesRoundWithoutACopy) {
   EXPECT_THAT(append(5), ElementsAre(1, 2, 5));
 }
 
+TEST(CarryTest, TheStartOutlivesTheMemoryThatItCameFrom) {
+  Executor executor = NewExecutor(Appender, {.carry = {{"out0", "in0"}}});
+  const Array token = Floats({9});
+  ASSERT_THAT(executor.SetInput(1, token.view()), IsOk());
+  std::vector<float> start = {0};
+  ASSERT_THAT(executor.SetInput(0, {start, {1}}), IsOk());
+  start[0] = 5;
+  EXPECT_THAT(RunFor(executor, {}), ElementsAre(5, 9));
+  start[0] = 6;
+  ASSERT_THAT(executor.ResetState(), IsOk());
+  EXPECT_THAT(RunFor(executor, {}), ElementsAre(5, 9));
+}
+
 TEST(CarryTest, AStaticInputStartsAtZero) {
   Executor executor = NewExecutor(
       [](Net& net) -> ValueIds {
@@ -171,6 +185,91 @@ TEST(CarryTest, AStaticInputStartsAtZero) {
 TEST(CarryTest, TheTypesMustMatch) {
   EXPECT_THAT(NewModel(Accumulator).NewExecutor({.carry = {{"out0", "in1"}}}),
               FailsWith(StatusCode::kInvalidArgument, "cannot be carried"));
+}
+
+TEST(EntryPointTest, EachKeepsItsBindingsAndReserveButAllShareTheVariables) {
+  const NetRecipe recipe = [](Net& net) {
+    ValueIds outputs = Accumulator(net);
+    ops::ModuleBuilder& module = net.builder().module();
+    ops::GraphBuilder builder(module);
+    Net peek(builder);
+    const ValueId x = peek.Relu(peek.Input({kDynamic, 1}));
+    const ValueId total =
+        builder.Add(ops::ReadVariable{0, module.module().variables[0].type}, {})
+            .value();
+    const ValueId sum = peek.Concat({peek.Add(x, total), x}, 1);
+    module.module().entry_points.push_back(
+        {"peek", std::move(builder).Finish({sum}), {{"x"}}, {{"sum"}}});
+    return outputs;
+  };
+  Executor executor =
+      NewExecutor(recipe, {.largest_shapes = {{"x", {10'000, 1}}}});
+  const std::vector<Array> one = {Floats({1, 1}, {1})};
+  EXPECT_THAT(RunFor(executor, one), ElementsAre(101, 1));
+
+  ASSERT_THAT(executor.SelectEntryPoint("main"), IsOk());
+  ASSERT_THAT(executor.Reserve({}), IsOk());
+  BufferPolicy eager;
+  ASSERT_THAT(eager.set_shrink_after(1), IsOk());
+  ASSERT_THAT(executor.SetBufferPolicy(eager), IsOk());
+  EXPECT_THAT(RunFor(executor, Adding(20)), ElementsAre(120));
+  EXPECT_EQ(executor.MemoryUsage()->shrinks, 0);
+
+  ASSERT_THAT(executor.SelectEntryPoint(0), IsOk());
+  EXPECT_THAT(executor.Output("sum")->elements<float>(), ElementsAre(101, 1));
+  EXPECT_THAT(RunFor(executor, {}), ElementsAre(121, 1));
+}
+
+TEST(ControlFlowTest, ABranchThatDoesNotAdmitAShapeFailsOnlyIfItIsTaken) {
+  const Model model = NewModel([](Net& net) {
+    const ValueId flag = net.Input({}, graph::ElementType::kBool);
+    const auto head = [](ops::GraphBuilder& inner,
+                         const ValueIds& in) -> ValueIds {
+      return {Net(inner).Slice(in[0], 0, 0, 2)};
+    };
+    const auto pair = [](ops::GraphBuilder& inner,
+                         const ValueIds& in) -> ValueIds {
+      return {Net(inner).Reshape(in[0], {2})};
+    };
+    return ops::AddIf(net.builder(), flag, {net.Input({kDynamic})}, head, pair)
+        .value();
+  });
+  const auto inputs = [](uint8_t flag) -> std::vector<Array> {
+    return {Array::Of(graph::ElementType::kBool, {}, std::vector{flag}),
+            Floats({1, 2, 3})};
+  };
+  Result<Executor> executor =
+      model.NewExecutor({.largest_shapes = {{"in1", {3}}}});
+  ASSERT_THAT(executor, IsOk());
+  EXPECT_THAT(RunFor(*executor, inputs(1)), ElementsAre(1, 2));
+  EXPECT_THAT(executor->BindShapes(), IsOk());
+  EXPECT_THAT(test::Run(*executor, inputs(0)),
+              FailsWith(StatusCode::kInvalidArgument, "must be 2"));
+  EXPECT_THAT(
+      model.NewExecutor({.largest_shapes = {{"in1", {3}}}, .realtime = true}),
+      FailsWith(StatusCode::kInvalidArgument, "(If)"));
+}
+
+TEST(ControlFlowTest, AGrowingLoopAllocatesOnlyInItsFirstRuns) {
+  Executor executor = NewExecutor([](Net& net) -> ValueIds {
+    const auto goes_on = [](ops::GraphBuilder& inner,
+                            const ValueIds& in) -> ValueIds {
+      Net condition(inner);
+      return {
+          condition.Binary(BinaryFunction::kLess, in[0], condition.Int(1000))};
+    };
+    const auto step = [](ops::GraphBuilder& inner,
+                         const ValueIds& in) -> ValueIds {
+      Net body(inner);
+      return {body.Add(in[0], body.Int(1)), body.Pad(in[1], 0, 0, 1)};
+    };
+    const ValueIds start = {net.Int(0), net.Weights({1})};
+    return {ops::AddWhile(net.builder(), start, {false, false}, goes_on, step)
+                .value()[1]};
+  });
+  for (int run = 0; run < 2; ++run)
+    EXPECT_EQ(RunFor(executor, {}).size(), 1001);
+  EXPECT_EQ(CountAllocations([&] { executor.Run(); }), 0);
 }
 
 TEST(ControlFlowTest, ALoopMaySwapAndGrowItsValues) {

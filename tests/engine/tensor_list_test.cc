@@ -76,6 +76,21 @@ TEST(TensorListTest, RunsAsEachSampleWouldAlone) {
   }
 }
 
+TEST(TensorListTest, ResultsCountAgainstTheMemoryLimit) {
+  Executor executor =
+      *NewModel(TwoOutputs, {.limits = {.max_memory_bytes = 1 << 18}})
+           .NewExecutor();
+  TensorList inputs;
+  std::vector<TensorList> outputs;
+  ASSERT_THAT(inputs.Resize(ElementType::kFloat32,
+                            std::vector<Shape>(200, {1, 16, 16, 3})),
+              IsOk());
+  EXPECT_THAT(executor.Run({&inputs}, outputs),
+              FailsWith(StatusCode::kResourceExhausted, "limit"));
+  ASSERT_THAT(inputs.Resize(ElementType::kFloat32, {{1, 16, 16, 3}}), IsOk());
+  EXPECT_THAT(executor.Run({&inputs}, outputs), IsOk());
+}
+
 TEST(TensorListTest, ABadSampleIsNamed) {
   Executor executor = NewExecutor(TwoOutputs, {.threads = 2});
   TensorList inputs;

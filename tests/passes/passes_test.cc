@@ -87,6 +87,13 @@ TEST(PassesTest, ConstantsFoldAndUnusedNodesGo) {
       {"Add"});
 }
 
+TEST(PassesTest, LongWorkOnConstantsIsLeftToTheRun) {
+  const Model model = NewModel([](Net& net) -> ValueIds {
+    return {net.Conv(net.Weights({1, 256, 256, 1}), 1, 255)};
+  });
+  EXPECT_THAT(OperatorsOf(model), ElementsAre("Conv"));
+}
+
 TEST(PassesTest, OnlyExactConversionsMerge) {
   const auto through = [](float last_scale) -> NetRecipe {
     return [=](Net& net) -> ValueIds {
