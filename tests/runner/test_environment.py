@@ -19,5 +19,6 @@ def test_a_value_out_of_range_is_an_error_that_names_the_variable(monkeypatch, n
     assert "p50" in runner.output_of("bench", MODEL, "--runs", 1, "--json")
     for value in bad:
         monkeypatch.setenv(name, value)
-        with pytest.raises(runner.RunnerError, match=name):
-            runner.output_of("bench", MODEL, "--runs", 1)
+        result = runner.call("bench", MODEL, "--runs", 1)
+        assert result.returncode == 2
+        assert name in result.stderr
