@@ -56,12 +56,13 @@ double MedianSeconds(const std::function<void()>& work, double budget) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
   work();
-  for (double spent = 0; spent < budget || times.size() < 3;
-       spent += times.back()) {
+  double spent = 0;
+  while (spent < budget || times.size() < 3) {
     const Clock::time_point start = Clock::now();
     work();
     times.push_back(
         std::chrono::duration<double>(Clock::now() - start).count());
+    spent += times.back();
   }
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];

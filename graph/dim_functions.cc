@@ -83,7 +83,7 @@ Dim DivideRemainder(Terms terms, int64_t divisor) {
     }
   }
 
-  const Dim top = DimAlgebra::FromTerms(std::move(terms));
+  Dim top = DimAlgebra::FromTerms(std::move(terms));
   if (!top.valid()) return top;
   const Bounds bounds = DimAlgebra::BoundsOf(top);
   const auto by = static_cast<double>(divisor);

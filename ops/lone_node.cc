@@ -23,6 +23,25 @@ void* Writable(const graph::Constant& block) {
 
 }  // namespace
 
+size_t ScratchBytes(const Steps& steps) {
+  size_t own = 0;
+  for (int i = 0; i < steps.count; ++i)
+    own = std::max(own, steps.steps[i].scratch_per_thread);
+  return memory::AlignUp(steps.shared_scratch) + own;
+}
+
+absl::Status RunSteps(const Kernel& kernel, const BoundNode& node,
+                      const Steps& steps, void* scratch) {
+  std::byte* own =
+      static_cast<std::byte*>(scratch) + memory::AlignUp(steps.shared_scratch);
+  for (int i = 0; i < steps.count; ++i) {
+    const int64_t tiles = steps.steps[i].tiles;
+    if (tiles > 0)
+      WEEBILL_RETURN_IF_ERROR(kernel.Run({node, i, own, scratch}, {0, tiles}));
+  }
+  return absl::OkStatus();
+}
+
 std::optional<LoneNode> LoneNode::Bind(const graph::Graph& graph,
                                        const graph::Node& node,
                                        const Kernel& kernel,
@@ -57,27 +76,12 @@ std::optional<LoneNode> LoneNode::Bind(const graph::Graph& graph,
   return lone;
 }
 
-size_t LoneNode::scratch_bytes() const {
-  size_t own = 0;
-  for (int i = 0; i < steps_.count; ++i)
-    own = std::max(own, steps_.steps[i].scratch_per_thread);
-  return memory::AlignUp(steps_.shared_scratch) + own;
-}
-
 absl::Status LoneNode::Run(const std::vector<graph::Constant>& outputs,
                            const graph::Constant& scratch) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     tensors_[bound_.inputs.size() + i].data = Writable(outputs[i]);
   }
-  auto* shared = static_cast<std::byte*>(Writable(scratch));
-  std::byte* own = shared + memory::AlignUp(steps_.shared_scratch);
-  for (int i = 0; i < steps_.count; ++i) {
-    const int64_t tiles = steps_.steps[i].tiles;
-    if (tiles > 0)
-      WEEBILL_RETURN_IF_ERROR(
-          kernel_.Run({bound_, i, own, shared}, {0, tiles}));
-  }
-  return absl::OkStatus();
+  return RunSteps(kernel_, bound_, steps_, Writable(scratch));
 }
 
 }  // namespace weebill::ops

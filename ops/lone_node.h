@@ -12,6 +12,11 @@
 
 namespace weebill::ops {
 
+// For running all of a node's steps on this thread.
+size_t ScratchBytes(const Steps& steps);
+absl::Status RunSteps(const Kernel& kernel, const BoundNode& node,
+                      const Steps& steps, void* scratch);
+
 // One node, planned for one thread at load, without an executor.
 class LoneNode {
  public:
@@ -24,7 +29,7 @@ class LoneNode {
 
   LoneNode(LoneNode&&) = default;
 
-  size_t scratch_bytes() const;
+  size_t scratch_bytes() const { return ScratchBytes(steps_); }
   // For a node whose inputs are constants. Writes to the blocks given, which
   // nothing else may have seen yet.
   absl::Status Run(const std::vector<graph::Constant>& outputs,

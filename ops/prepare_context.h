@@ -19,6 +19,11 @@ class PrepareContext : public graph::NodeView {
                  WeightStore& weights)
       : NodeView(graph, node), isa_(isa), weights_(weights) {}
 
+  // For a node that runs as part of this one.
+  PrepareContext For(const graph::Node& member) const {
+    return {graph(), member, isa_, weights_};
+  }
+
   // The richest instruction set that the kernel may use.
   Isa isa() const { return isa_; }
   bool wants_reference() const { return isa_ == Isa::kReference; }

@@ -41,6 +41,8 @@ absl::Status Optimize(graph::Graph& graph) {
   // Before the sigmoid is fused into something else.
   ApplyRewrites(graph, {RecogniseSwish});
   ApplyRewrites(graph, {FuseIntoEpilogue});
+  // Last, because a chain takes no epilogue.
+  ApplyRewrites(graph, {JoinConvolutions});
   return Validate(graph);
 }
 

@@ -25,6 +25,12 @@ Proposal RecogniseSwish(const GraphView& graph, const Node& node);
 // An elementwise node joins the epilogue of the node that makes its input.
 Proposal FuseIntoEpilogue(const GraphView& graph, const Node& node);
 
+// In join_convolutions.cc.
+
+// A convolution with few weights joins the one before it in a `Chain`, if the
+// image between them would not stay in cache.
+Proposal JoinConvolutions(const GraphView& graph, const Node& node);
+
 // The operator that makes a value, if it is a `T`.
 template <typename T>
 const T* MadeBy(const GraphView& graph, ValueId id) {

@@ -1,6 +1,8 @@
-"""How well real models' arenas are planned."""
+"""The memory that real models take."""
 
+import pytest
 from support import runner
+from support.tflite_builder import unpack
 
 
 def test_each_arena_is_within_five_percent_of_the_live_bytes(zoo):
@@ -14,8 +16,16 @@ def test_each_arena_is_within_five_percent_of_the_live_bytes(zoo):
     assert {key: ratio for key, ratio in ratios.items() if ratio > 1.05} == {}
 
 
-def test_mobilenet_v2_shares_its_activations(zoo):
+def test_mobilenet_v2_keeps_its_large_images_in_bands(zoo):
     report = runner.inspect(zoo / "mobilenet_v2_224_f32.tflite")
-    plan = report["entry_points"][0]["memory_plan"]
-    assert plan["arena_bytes"] <= 1.05 * 5.74 * 2**20
-    assert plan["unshared_bytes"] > 4 * plan["arena_bytes"]
+    assert report["entry_points"][0]["memory_plan"]["arena_bytes"] <= 1.5 * 2**20
+
+
+@pytest.mark.parametrize("name", ["mobilenet_v2_224_int8", "mobilenet_v2_224_uint8"])
+def test_packed_weights_stay_near_their_size_in_the_file(zoo, name):
+    path = zoo / f"{name}.tflite"
+    file = unpack(path.read_bytes())
+    used = {tensor.buffer for tensor in file.subgraphs[0].tensors}
+    stored = sum(len(file.buffers[i].data) for i in used if file.buffers[i].data is not None)
+    for isa in runner.isas()[1:]:
+        assert runner.inspect(path, "--isa", isa)["weight_bytes"] <= 1.15 * stored

@@ -4,6 +4,7 @@
 
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/unary.h"
+#include "ops/product/chain.h"
 
 namespace weebill::engine {
 namespace {
@@ -18,6 +19,13 @@ std::string FunctionName(schema::BinaryFunction function) {
 
 std::string OperatorName(const graph::Node& node) {
   std::string name(node.op->name());
+  if (const auto* chain = ops::As<ops::Chain>(node)) {
+    for (const graph::Node& member : chain->members) {
+      name += (&member == chain->members.data() ? "(" : ", ") +
+              OperatorName(member);
+    }
+    return name + ")";
+  }
   if (const auto* unary = ops::As<ops::Unary>(node)) {
     name = FunctionName(unary->attrs.function);
   } else if (const auto* binary = ops::As<ops::Binary>(node)) {

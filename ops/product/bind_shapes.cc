@@ -31,7 +31,9 @@ ConvShape BindConv(const Attrs& attrs, const BoundNode& in, bool transposed) {
 }  // namespace
 
 ConvShape BindShape(const schema::ConvT& attrs, const BoundNode& in) {
-  return BindConv(attrs, in, /*transposed=*/false);
+  ConvShape shape = BindConv(attrs, in, /*transposed=*/false);
+  if (!in.dims.empty()) shape.height.pad = in.dims[0];
+  return shape;
 }
 
 ConvShape BindShape(const schema::TransposeConvT& attrs, const BoundNode& in) {

@@ -9,6 +9,8 @@
 
 namespace weebill::ops {
 
+// A chain runs a convolution on bands of rows. It then gives one dim: how far
+// the first window starts above the input's band.
 ConvShape BindShape(const schema::ConvT& attrs, const BoundNode& in);
 ConvShape BindShape(const schema::TransposeConvT& attrs, const BoundNode& in);
 MatMulShape BindShape(const schema::MatMulT& attrs, const BoundNode& in);

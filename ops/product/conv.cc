@@ -9,6 +9,7 @@
 namespace weebill::ops {
 
 absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectDims(0));
   WEEBILL_RETURN_IF_ERROR(CheckConvShapes(in, attrs.groups));
   const Shape& image = in.shape(kProductInput);
   const Shape& weights = in.shape(kProductWeights);

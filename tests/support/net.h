@@ -71,9 +71,9 @@ Array Floats(const std::vector<float>& values);
 Array Ints(std::vector<int64_t> shape, const std::vector<int32_t>& values);
 Array Noise(std::vector<int64_t> shape);  // Seeded by the shape.
 
-inline const Status& StatusOf(const Status& status) { return status; }
+inline Status StatusOf(const Status& status) { return status; }
 template <typename T>
-const Status& StatusOf(const Result<T>& result) {
+Status StatusOf(const Result<T>& result) {
   return result.status();
 }
 
