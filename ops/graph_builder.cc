@@ -156,7 +156,7 @@ absl::StatusOr<ValueIds> GraphBuilder::AddNode(Node node) {
   // They hold even if the node folds away.
   std::move(context.checks().begin(), context.checks().end(),
             std::back_inserter(graph_.checks));
-  const ValueIds outputs = node.outputs;
+  ValueIds outputs = node.outputs;
 
   if (ShareReshapedConstant(graph_, node)) return outputs;
   WEEBILL_ASSIGN_OR_RETURN(std::optional<std::vector<Constant>> constants,
