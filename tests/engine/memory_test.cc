@@ -144,14 +144,14 @@ TEST_F(MemoryTest, RealtimeRunsAllocateNothingAndMakeNoSystemCall) {
   const auto quietly = [&](Executor& executor) {
     return RunsWithoutSystemCalls([&] {
       bool ok = true;
-      return CountAllocations([&] {
-               for (int run = 0; run < 200; ++run) {
-                 ok = RunRows(executor, run % 100 == 0 ? 300 : run % 9).ok() &&
-                      executor.Output(1).ok() && ok;
-                 executor.Trim();
-               }
-             }) == 0 &&
-             ok;
+      const int64_t allocations = CountAllocations([&] {
+        for (int run = 0; run < 200; ++run) {
+          ok = RunRows(executor, run % 100 == 0 ? 300 : run % 9).ok() &&
+               executor.Output(1).ok() && ok;
+          executor.Trim();
+        }
+      });
+      return allocations == 0 && ok;
     });
   };
   EXPECT_TRUE(quietly(realtime));

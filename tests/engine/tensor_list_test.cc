@@ -58,6 +58,7 @@ TEST(TensorListTest, RunsAsEachSampleWouldAlone) {
   std::vector<Array> samples;
   std::vector<TensorView> views;
   samples.reserve(40);
+  views.reserve(40);
   for (int i = 0; i < 40; ++i)
     views.push_back(
         samples.emplace_back(Noise({1, i * 7 % 31, i + 1, 3})).view());

@@ -178,9 +178,9 @@ Result<std::vector<Array>> Run(Executor& executor,
       return status;
   }
   if (Status status = executor.Run(); !status.ok()) return status;
-  std::vector<Array> outputs;
-  for (size_t i = 0; i < executor.entry_point().outputs.size(); ++i) {
-    outputs.push_back(Array::CopyOf(*executor.Output(i)));
+  std::vector<Array> outputs(executor.entry_point().outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    outputs[i] = Array::CopyOf(*executor.Output(i));
   }
   return outputs;
 }

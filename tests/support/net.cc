@@ -155,7 +155,7 @@ Array Ints(std::vector<int64_t> shape, const std::vector<int32_t>& values) {
 }
 
 Array Noise(std::vector<int64_t> shape) {
-  std::mt19937 random(std::accumulate(shape.begin(), shape.end(), 1U));
+  std::mt19937 random(std::accumulate(shape.begin(), shape.end(), int64_t{1}));
   return RandomArray(ElementType::kFloat32, std::move(shape), random);
 }
 
