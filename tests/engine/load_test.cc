@@ -81,10 +81,10 @@ TEST(LoadTest, LimitsAreKept) {
 TEST(LoadTest, ASecondRunAllocatesNothing) {
   for (const char* path : {kModel, "models/fashion_int8.tflite"}) {
     const Model model = *Model::Load(path, {.float_inputs = true});
-    const Array input = InputFor(model);
+    const std::vector<Array> inputs = {InputFor(model)};
     for (const int threads : {1, 2}) {
       Executor executor = *model.NewExecutor({.threads = threads});
-      RunFor(executor, {input});
+      RunFor(executor, inputs);
       bool ok = false;
       EXPECT_EQ(CountAllocations([&] { ok = executor.Run().ok(); }), 0);
       EXPECT_TRUE(ok);
