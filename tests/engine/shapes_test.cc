@@ -19,15 +19,15 @@ std::vector<std::string> Expressions(const TensorInfo& tensor) {
 
 TEST(ShapesTest, EachDimensionShowsItsState) {
   const Model model = NewModel([](Net& net) -> ValueIds {
-    return {
-        net.Conv(net.Conv(net.Input({1, kDynamic, 8, 3}), 4, 3, 2), 5, 3, 2)};
+    const ValueId half = net.Conv(net.Input({1, kDynamic, 8, 3}), 8, 3, 2);
+    return {net.Conv(half, 5, 3, 2)};
   });
   EXPECT_THAT(Expressions(model.outputs()[0]),
               ElementsAre("1", "(d+3)/4", "2", "5"));
   EXPECT_TRUE(model.outputs()[0].shape[1].is_dynamic());
   EXPECT_EQ(model.outputs()[0].shape[2].size, 2);
   EXPECT_THAT(Expressions((*model.Nodes())[0].outputs[0]),
-              ElementsAre("1", "(d+1)/2", "4", "4"));
+              ElementsAre("1", "(d+1)/2", "4", "8"));
 }
 
 TEST(ShapesTest, TheErrorNamesTheNodeThatPinsAShape) {
