@@ -57,7 +57,8 @@ def test_inspect_shows_dimensions_and_the_plan(models):
     assert [item["state"] for item in image["dimensions"]] == ["static", "dynamic", *["static"] * 2]
     assert image["quantization"]["zero_points"] == [-1]
     height = image["dimensions"][1]["expression"]
-    halved = entry["nodes"][0]["outputs"][0]["dimensions"][1]["expression"]
+    (unfused,) = report(*arguments, "--isa", "reference")["entry_points"]
+    halved = unfused["nodes"][0]["outputs"][0]["dimensions"][1]["expression"]
     assert height in halved
     assert halved.endswith("/2")
     assert all(node["kernel"] for node in entry["nodes"])
