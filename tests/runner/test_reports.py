@@ -57,17 +57,15 @@ def test_inspect_shows_dimensions_and_the_plan(models):
     assert [item["state"] for item in image["dimensions"]] == ["static", "dynamic", *["static"] * 2]
     assert image["quantization"]["zero_points"] == [-1]
     height = image["dimensions"][1]["expression"]
-    (unfused,) = report(*arguments, "--isa", "reference")["entry_points"]
-    halved = unfused["nodes"][0]["outputs"][0]["dimensions"][1]["expression"]
-    assert height in halved
-    assert halved.endswith("/2")
+    strided = entry["nodes"][0]["outputs"][0]["dimensions"][1]["expression"]
+    assert strided == f"({height}+3)/4"  # The first node is a chain with two strides of 2.
     assert all(node["kernel"] for node in entry["nodes"])
     plan = entry["memory_plan"]
     assert 0 < plan["live_bytes"] <= plan["arena_bytes"] < plan["unshared_bytes"]
     assert result["weight_bytes"] > 0
 
     text = runner.output_of(*arguments)
-    for part in (f"static 1, dynamic {height}", f"?{halved}", "zero point -1", "unshared"):
+    for part in (f"static 1, dynamic {height}", f"?{strided}", "zero point -1", "unshared"):
         assert part in text
 
 
