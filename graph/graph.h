@@ -54,6 +54,8 @@ struct Node {
   std::vector<Graph> subgraphs;
   // Symbols that get their values when this node has run.
   std::vector<SymbolId> binds;
+  // For a profile: why a pass left this node standing alone. Null if none says.
+  const char* why_not_fused = nullptr;
 };
 
 // A demand on dimensions that could not be proved at load.

@@ -85,9 +85,6 @@ class InferContext : public NodeView {
   std::vector<Check>& checks() { return checks_; }
 
  private:
-  void Defer(Check::Kind kind, const Dim& a, const Dim& b,
-             std::string_view what);
-
   std::vector<Check> checks_;
 };
 

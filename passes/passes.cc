@@ -29,10 +29,10 @@ void RemoveDeadNodes(graph::Graph& graph) {
                 [](const Node& node) { return node.op == nullptr; });
 }
 
-absl::Status Optimize(graph::Graph& graph) {
+absl::Status Normalize(graph::Graph& graph) {
   for (Node& node : graph.nodes) {
     for (graph::Graph& subgraph : node.subgraphs) {
-      WEEBILL_RETURN_IF_ERROR(Optimize(subgraph));
+      WEEBILL_RETURN_IF_ERROR(Normalize(subgraph));
     }
   }
   // First bring producers and consumers together.
@@ -40,6 +40,15 @@ absl::Status Optimize(graph::Graph& graph) {
                         DropIdentity, FoldPadIntoConv});
   // Before the sigmoid is fused into something else.
   ApplyRewrites(graph, {RecogniseSwish});
+  return absl::OkStatus();
+}
+
+absl::Status Fuse(graph::Graph& graph) {
+  for (Node& node : graph.nodes) {
+    for (graph::Graph& subgraph : node.subgraphs) {
+      WEEBILL_RETURN_IF_ERROR(Fuse(subgraph));
+    }
+  }
   ApplyRewrites(graph, {FuseIntoEpilogue});
   // Last, because a chain takes no epilogue.
   ApplyRewrites(graph, {JoinConvolutions});

@@ -5,14 +5,19 @@
 
 namespace weebill::passes {
 
-// Both also act on subgraphs.
+// All of these also act on subgraphs.
 
 // Removes the nodes that neither an output nor the state depends on.
 void RemoveDeadNodes(graph::Graph& graph);
 
-// Rewrites the graph for the tuned kernels. Constants and shape arithmetic were
-// folded while it was built.
-absl::Status Optimize(graph::Graph& graph);
+// Brings a graph to the form that a file of our own holds: all that changes
+// weights or layouts happens here, and only operators with a schema entry come
+// out. Constants and shape arithmetic were folded while it was built.
+absl::Status Normalize(graph::Graph& graph);
+
+// Joins the nodes of a normalized graph for the tuned kernels. It is quick, and
+// reads no large constant, because it runs at every load.
+absl::Status Fuse(graph::Graph& graph);
 
 }  // namespace weebill::passes
 

@@ -62,7 +62,8 @@ ProgramCompiler::ProgramCompiler(ops::Isa isa,
 absl::StatusOr<Program> ProgramCompiler::Compile(Graph graph) {
   passes::RemoveDeadNodes(graph);
   if (isa_ != ops::Isa::kReference) {
-    WEEBILL_RETURN_IF_ERROR(passes::Optimize(graph));
+    WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph));
+    WEEBILL_RETURN_IF_ERROR(passes::Fuse(graph));
   }
   nodes_listed_ = 0;
   return Prepare(std::move(graph));

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "memory/block.h"
 #include "ops/elementwise/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/prepared_epilogue.h"
@@ -22,10 +23,6 @@ using reference::ResizeSource;
 
 // Each call works out the taps along a row afresh, so tiles are few and large.
 constexpr int64_t kTilesPerThread = 4;
-
-size_t Aligned(size_t bytes) {
-  return DivideRoundingUp(bytes, kScratchAlignment) * kScratchAlignment;
-}
 
 // A thread's scratch holds the taps, and then two stretched rows.
 struct Geometry {
@@ -99,11 +96,12 @@ class ResizeKernel final : public Kernel {
     g.rows_per_tile = DivideRoundingUp(
         g.rows, in.threads == 1 ? 1 : in.threads * kTilesPerThread);
     g.row_size = output[2] * output[3];
-    g.taps_bytes = Aligned(output[2] * sizeof(BilinearTap));
+    g.taps_bytes = memory::AlignUp(output[2] * sizeof(BilinearTap));
     g.stretched_bytes =
         bilinear_ == nullptr
             ? 0
-            : Aligned((g.row_size + kStretchedRowSlack) * sizeof(float));
+            : memory::AlignUp((g.row_size + kStretchedRowSlack) *
+                              sizeof(float));
     return Step{.tiles = DivideRoundingUp(g.rows, g.rows_per_tile),
                 .cost = g.rows * (g.row_size / 6 + output[2] / 2),
                 .scratch_per_thread = g.taps_bytes + 2 * g.stretched_bytes};
