@@ -35,6 +35,9 @@ constexpr struct {
     {kFloor, &UnaryKernels::floor},
     {kCeil, &UnaryKernels::ceil},
     {kRound, &UnaryKernels::round},
+    {kErf, &UnaryKernels::erf},
+    {kHardSigmoid, &UnaryKernels::hard_sigmoid},
+    {kSoftplus, &UnaryKernels::softplus},
 };
 
 bool IsByte(const Encoding& encoding) {

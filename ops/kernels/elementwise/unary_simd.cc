@@ -81,6 +81,32 @@ HWY_INLINE Floats GeluTanh(Floats x) {
   return Gated(x, Sigmoid(x * slope));
 }
 
+HWY_INLINE Floats HardSigmoid(Floats x, const Parameters& line) {
+  return Clamp(hn::MulAdd(x, line.alpha, line.beta), {Splat(0), Splat(1)});
+}
+
+HWY_INLINE Floats Softplus(Floats x) {
+  // log(1 + e) = 2 * atanh(s), and s is at most 1/3.
+  const Floats e = ExpOfNonPositive(MinusAbs(x));
+  const Floats s = e / (e + Splat(2));
+  constexpr float kSeries[] = {2.0F / 11, 2.0F / 9, 2.0F / 7,
+                               2.0F / 5,  2.0F / 3, 2};
+  return hn::MulAdd(s, Polynomial(s * s, kSeries), AtLeast(x, Splat(0)));
+}
+
+HWY_INLINE Floats Erf(Floats x) {
+  // A minimax fit of erf(x) / x, by a ratio of polynomials in x^2.
+  constexpr float kAbove[] = {1.9867931e-06F, 0.000284563411F, 0.00388325246F,
+                              0.0531014646F,  0.193542986F,    1.12837914F};
+  constexpr float kBelow[] = {3.74201551e-05F, 0.00118554808F, 0.0152070693F,
+                              0.115349135F,    0.504855562F,   1};
+  const Floats square = x * x;
+  const Floats fit =
+      x * Polynomial(square, kAbove) / Polynomial(square, kBelow);
+  // From here on, no float lies between the result and 1.
+  return hn::IfThenElse(square > Splat(14), hn::CopySign(Splat(1), x), fit);
+}
+
 HWY_INLINE Floats Abs(Floats x) { return hn::AndNot(Splat(-0.0F), x); }
 HWY_INLINE Floats Negate(Floats x) { return hn::Neg(x); }
 HWY_INLINE Floats Sqrt(Floats x) { return hn::Sqrt(x); }
@@ -236,6 +262,9 @@ extern constinit const UnaryKernels kUnaryKernels = {
     .floor = Map<Plain<Floor>>,
     .ceil = Map<Plain<Ceil>>,
     .round = Map<Plain<Round>>,
+    .erf = Map<Plain<Erf>>,
+    .hard_sigmoid = Map<HardSigmoid>,
+    .softplus = Map<Plain<Softplus>>,
     .quantize = Quantize,
     .dequantize_int8 = Map<Dequantize, int8_t>,
     .dequantize_uint8 = Map<Dequantize, uint8_t>,

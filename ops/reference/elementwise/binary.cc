@@ -89,6 +89,8 @@ constexpr BinaryRule kRules[] = {
     {kXor, kBitwise, nullptr, [](int64_t a, int64_t b) { return a ^ b; }},
     {kShiftRight, kArithmetic, nullptr,
      [](int64_t a, int64_t b) { return a >> b; }},
+    {kShiftLeft, kArithmetic, nullptr,
+     [](int64_t a, int64_t b) { return a << b; }},
 };
 
 absl::Status OnIntegers(const BinaryRule& rule, const Tensor& a,
@@ -107,7 +109,8 @@ absl::Status OnIntegers(const BinaryRule& rule, const Tensor& a,
       return Invalid("an integer's exponent is ", y,
                      ", but must not be negative");
     }
-    if (rule.function == kShiftRight) y = std::clamp<int64_t>(y, 0, bits - 1);
+    if (rule.function == kShiftRight || rule.function == kShiftLeft)
+      y = std::clamp<int64_t>(y, 0, bits - 1);
     StoreInteger(rule.on_integer(x, y), output.data, output.element(), i);
   }
   return absl::OkStatus();

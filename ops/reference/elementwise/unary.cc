@@ -68,6 +68,22 @@ constexpr UnaryRule kRules[] = {
     {kCeil, [](In in) { return std::ceil(in.x); }, Same},
     {kRound, [](In in) { return std::rint(in.x); }, Same},
     {kNot, nullptr, [](int64_t x, bool) { return ~x; }},
+    {kHardSigmoid,
+     [](In in) { return std::clamp(in.alpha * in.x + in.beta, 0.0, 1.0); }},
+    {kSoftplus,
+     [](In in) {
+       return std::max(in.x, 0.0) + std::log1p(std::exp(-std::abs(in.x)));
+     }},
+    {kErf, [](In in) { return std::erf(in.x); }},
+    {kTan, [](In in) { return std::tan(in.x); }},
+    {kAsin, [](In in) { return std::asin(in.x); }},
+    {kAcos, [](In in) { return std::acos(in.x); }},
+    {kAtan, [](In in) { return std::atan(in.x); }},
+    {kSinh, [](In in) { return std::sinh(in.x); }},
+    {kCosh, [](In in) { return std::cosh(in.x); }},
+    {kAsinh, [](In in) { return std::asinh(in.x); }},
+    {kAcosh, [](In in) { return std::acosh(in.x); }},
+    {kAtanh, [](In in) { return std::atanh(in.x); }},
 };
 
 void OnIntegers(const schema::UnaryT& attrs, const Tensor& input,

@@ -44,6 +44,9 @@ constexpr Function kFunctions[] = {
     {kFloor, &UnaryKernels::floor},
     {kCeil, &UnaryKernels::ceil},
     {kRound, &UnaryKernels::round},
+    {kErf, &UnaryKernels::erf, 1e-6},
+    {kHardSigmoid, &UnaryKernels::hard_sigmoid, 1e-6, 3e-7},
+    {kSoftplus, &UnaryKernels::softplus, 2e-6},
 };
 
 // Special values, a fine grid, and a sweep of magnitudes, with both signs.
