@@ -34,6 +34,21 @@ def check_stream(
         runs = [oracle.random_inputs(seed) for seed in range(runs)]
     expected = [oracle.run(inputs) for inputs in runs]
     quantized = [item["quantization_parameters"]["scales"].size > 0 for item in oracle.outputs]
+    allowed = [steps if is_quantized else 0 for is_quantized in quantized]
+    return check_results(model, runs, expected, tolerance, allowed, entry=entry, flags=flags)
+
+
+def check_results(
+    model: ModelSource,
+    runs: Sequence[Arrays],
+    expected: Sequence[Arrays],
+    tolerance: float,
+    steps: Sequence[int],
+    *,
+    entry: str | None = None,
+    flags: Sequence[str] = (),
+) -> list[list[Array]]:
+    """`check_stream` against any oracle's results. `steps` has an entry for each output."""
 
     def ours(isa: str, threads: int) -> list[list[Array]]:
         if len(runs) == 1:
@@ -45,7 +60,7 @@ def check_stream(
         for run, (outputs, wanted) in enumerate(zip(actual, expected, strict=True)):
             for i, (a, b) in enumerate(zip(outputs, wanted, strict=True)):
                 try:
-                    _compare(a, b, tolerance, steps if quantized[i] else 0)
+                    _compare(a, b, tolerance, steps[i])
                 except AssertionError as error:
                     raise AssertionError(f"{isa}, run {run}, output {i}: {error}") from None
     for threaded, single in zip(ours(runner.isas()[-1], 2), actual, strict=True):

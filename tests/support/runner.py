@@ -55,8 +55,8 @@ def _workspace(model: ModelSource) -> Iterator[tuple[Path, Path]]:
         if isinstance(model, Path):
             yield model, folder
         else:
-            (folder / "model.tflite").write_bytes(bytes(model))
-            yield folder / "model.tflite", folder
+            (folder / "model").write_bytes(bytes(model))  # Its content tells its format.
+            yield folder / "model", folder
 
 
 def run(

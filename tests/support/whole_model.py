@@ -70,6 +70,22 @@ def check_model(
     if is_float_model(model):
         paths = [float_oracle]
     expected, *peers = (_litert(theirs, path, entry, runs) for path in paths)
+    check_model_results(
+        model, runs, expected, peers, entry=entry, flags=flags, reference_runs=reference_runs
+    )
+
+
+def check_model_results(
+    model: ModelSource,
+    runs: Sequence[Arrays],
+    expected: Results,
+    peers: list[Results],
+    *,
+    entry: str | None = None,
+    flags: Sequence[str] = (),
+    reference_runs: int | None = None,
+) -> None:
+    """`check_model` against any oracle's results. Only a quantized model has `peers`."""
     for isa in runner.isas():
         ours = runs[:reference_runs] if isa == "reference" else runs
         if not ours:
