@@ -1,8 +1,8 @@
 // Operators on the bits of stored numbers.
 
+#include "formats/arithmetic.h"
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arithmetic.h"
 #include "ops/movement/bitcast.h"
 
 namespace weebill::formats::tflite {
@@ -27,7 +27,7 @@ absl::Status LowerShiftLeft(LowerContext& op) {
     return Unsupported("the input is ", graph::ElementName(element),
                        ", but must be int8, int16 or int32");
   }
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   const Term two = op.builder().AddDims(element, {}, {2});
   const Term factor =
       math.Apply(schema::BinaryFunction::kPower, two, op.StoredInput(1));

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/arithmetic.h"
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arithmetic.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/select.h"
@@ -24,7 +24,7 @@ absl::Status LowerUnaryWith(LowerContext& op, schema::UnaryT attrs) {
   attrs.interpolated = op.type(0).element == ElementType::kInt16 &&
                        std::ranges::count(kTabled, attrs.function) != 0;
   return op.SetOutput(
-      Arithmetic(op).Apply(attrs, op.input(0), op.output_encoding()));
+      Arithmetic(op.builder()).Apply(attrs, op.input(0), op.output_encoding()));
 }
 
 template <schema::UnaryFunction kFunction>
@@ -69,7 +69,7 @@ absl::Status LowerConversion(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(ExpectScaled(op.type(0), "the input"));
   WEEBILL_RETURN_IF_ERROR(ExpectScaled(op.output_encoding(), "the output"));
   return op.SetOutput(
-      Arithmetic(op).Convert(op.input(0), op.output_encoding()));
+      Arithmetic(op.builder()).Convert(op.input(0), op.output_encoding()));
 }
 
 absl::Status LowerCast(LowerContext& op) {
@@ -98,7 +98,7 @@ absl::Status LowerFakeQuant(LowerContext& op) {
       std::round(std::clamp(lowest - options.min() / step, lowest, highest));
   const float low = (lowest - zero) * step;
 
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   Term x = math.Clamp(op.input(0), low, (highest - zero) * step);
   x = math.Apply(Binary::kSubtract, x, math.Scalar(low));
   x = math.Apply(Binary::kMultiply, x, math.Scalar(1 / step));
@@ -108,8 +108,9 @@ absl::Status LowerFakeQuant(LowerContext& op) {
 }
 
 Term AddBinary(const LowerContext& op, Binary function, int first = 0) {
-  return Arithmetic(op).Apply(function, op.input(first), op.input(1 - first),
-                              op.output_encoding());
+  return Arithmetic(op.builder())
+      .Apply(function, op.input(first), op.input(1 - first),
+             op.output_encoding());
 }
 
 template <Binary kFunction>
@@ -136,7 +137,7 @@ absl::Status LowerPow(LowerContext& op) {
   if (constant && op.type(0).element == ElementType::kFloat32 &&
       op.type(1).element == ElementType::kFloat32 && op.rank(1) <= op.rank(0) &&
       graph::ElementCount(op.shape(1)) == 1) {
-    const Arithmetic math(op);
+    const Arithmetic math(op.builder());
     const float exponent = constant->as<float>()[0];
     if (exponent == 2) return op.SetOutput(math.Apply(kSquare, op.input(0)));
     if (exponent == 3) {
@@ -148,7 +149,7 @@ absl::Status LowerPow(LowerContext& op) {
 }
 
 absl::Status LowerAddN(LowerContext& op) {
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   const bool quantized = op.type(0).quantized();
   const auto term = [&](int i) {
     return quantized ? math.ToFloat(op.input(i)) : op.input(i);
@@ -162,7 +163,7 @@ absl::Status LowerAddN(LowerContext& op) {
 
 // The inputs are the lower bound, the operand and the upper bound.
 absl::Status LowerStablehloClamp(LowerContext& op) {
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   return op.SetOutput(math.Apply(
       Binary::kMinimum, math.Apply(Binary::kMaximum, op.input(1), op.input(0)),
       op.input(2), op.output_encoding()));

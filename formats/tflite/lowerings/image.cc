@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/arithmetic.h"
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arithmetic.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/image/pool.h"
 #include "ops/image/resize.h"
@@ -43,7 +43,7 @@ absl::Status LowerPool(LowerContext& op) {
 }
 
 absl::Status LowerL2Pool(LowerContext& op) {
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   const Term squares = math.Apply(kSquare, math.ToFloat(op.input(0)));
   const Term mean = AddPool(op, schema::PoolFunction::kAverage, squares);
   return SetPooled(op, math.Apply(kSqrt, mean, op.output_encoding()));
@@ -74,7 +74,7 @@ absl::Status LowerLocalResponseNormalization(LowerContext& op) {
     return Invalid("the radius is ", options.radius(),
                    ", but must be from 0 to ", kMaxRadius);
   }
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   const Term input = math.ToFloat(op.input(0));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId squares, math.Apply(kSquare, input));
   Term factor = SumNearChannels(op.builder(), squares, options.radius());

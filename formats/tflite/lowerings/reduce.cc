@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "formats/arithmetic.h"
 #include "formats/tflite/lowering.h"
-#include "formats/tflite/lowerings/arithmetic.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/reduce/arg_extreme.h"
 #include "ops/reduce/cumulative_sum.h"
@@ -87,7 +87,7 @@ absl::Status LowerL2Normalization(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 1, graph::kMaxRank));
   // LiteRT's floor under the norm. A quantized norm is zero or at least a step.
   const float least_norm = op.type(0).quantized() ? op.type(0).scale() : 1e-6F;
-  const Arithmetic math(op);
+  const Arithmetic math(op.builder());
   const Term input = math.ToFloat(op.input(0));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId squares,
                            math.Apply(schema::UnaryFunction::kSquare, input));

@@ -1,0 +1,25 @@
+#ifndef WEEBILL_FORMATS_ONNX_FAMILIES_H_
+#define WEEBILL_FORMATS_ONNX_FAMILIES_H_
+
+// Each file in `lowerings/` has one table of operators. It has a line here, and
+// one in `operator_table.cc`.
+
+#include <span>
+
+#include "formats/onnx/lowering.h"
+
+namespace weebill::formats::onnx {
+
+// Convolutions, products and images.
+
+// Elementwise functions, reductions and indices.
+
+// Transformers.
+
+// Quantized forms and recurrent layers.
+
+// Shapes, movement and control flow.
+
+}  // namespace weebill::formats::onnx
+
+#endif  // WEEBILL_FORMATS_ONNX_FAMILIES_H_

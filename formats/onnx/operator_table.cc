@@ -1,0 +1,36 @@
+#include "formats/onnx/operator_table.h"
+
+#include <algorithm>
+
+#include "formats/onnx/families.h"
+
+namespace weebill::formats::onnx {
+
+std::span<const Family> Families() {
+  static const std::vector<Family> kFamilies = {
+      // Convolutions, products and images.
+
+      // Elementwise functions, reductions and indices.
+
+      // Transformers.
+
+      // Quantized forms and recurrent layers.
+
+      // Shapes, movement and control flow.
+  };
+  return kFamilies;
+}
+
+std::span<const Lowering* const> FindLowerings(std::string_view name) {
+  static const std::vector<const Lowering*> kByName = [] {
+    std::vector<const Lowering*> rows;
+    for (const Family& family : Families()) {
+      for (const Lowering& row : family.lowerings) rows.push_back(&row);
+    }
+    std::ranges::sort(rows, {}, &Lowering::name);
+    return rows;
+  }();
+  return std::ranges::equal_range(kByName, name, {}, &Lowering::name);
+}
+
+}  // namespace weebill::formats::onnx
