@@ -2,6 +2,7 @@
 #define WEEBILL_GRAPH_MODULE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct Port {
   // with one pair, or one for each channel.
   std::vector<float> mean;
   std::vector<float> deviation;
+  // The names of an output's classes, as the text of a file with one a line.
+  std::string labels;
+  // Whether an image is NCHW. If this is not set, the graph's transposes tell.
+  std::optional<bool> channels_first;
 };
 
 struct EntryPoint {
@@ -45,6 +50,9 @@ struct Module {
   std::vector<Graph> initializers;
   std::vector<Variable> variables;
   std::vector<SymbolInfo> symbols;
+  // The graphs have been through `passes::Normalize`, and their weights may be
+  // packed.
+  bool normalized = false;
 };
 
 }  // namespace weebill::graph

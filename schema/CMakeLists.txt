@@ -4,10 +4,11 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 foreach(schema IN LISTS schemas)
   cmake_path(GET schema PARENT_PATH folder)
   cmake_path(GET schema STEM name)
-  # Operators hold their attributes as plain structs. Files are read in place.
+  # Operators hold their attributes as plain structs, and their type tables let
+  # a reader check every enum. Files are read in place.
   set(object_api "")
   if(folder STREQUAL "schema/ops")
-    set(object_api --gen-object-api)
+    set(object_api --gen-object-api --reflect-types)
   endif()
   set(header ${generated}/${folder}/${name}_generated.h)
   add_custom_command(OUTPUT ${header}

@@ -1,5 +1,6 @@
 #include "engine/compile/compiled_model.h"
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
@@ -45,6 +46,23 @@ absl::StatusOr<ops::Isa> ChooseIsa(std::optional<Isa> cap) {
                         ops::IsaName(best));
 }
 
+// One a line, from any system's text file.
+std::vector<std::string> SplitLabels(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) {
+    text.remove_prefix(kByteOrderMark.size());
+  }
+  text = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  std::vector<std::string> labels;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    labels.emplace_back(line);
+  }
+  return labels;
+}
+
 // Converts the edges of an entry point to what the app asked for, and describes
 // them. Removes from `unused_layouts` each name that it meets.
 absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
@@ -84,6 +102,7 @@ absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
                       : ImageLayout::kNhwc;
     info.mean = port.mean;
     info.deviation = port.deviation;
+    info.labels = SplitLabels(port.labels);
   }
   return infos;
 }

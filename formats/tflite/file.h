@@ -29,6 +29,10 @@ class File {
  public:
   static absl::StatusOr<File> Open(const graph::Constant& bytes);
 
+  // The whole file, with whatever follows the flatbuffer.
+  std::string_view bytes() const {
+    return {bytes_.as<char>().data(), bytes_.bytes};
+  }
   const fb::Model& model() const { return *fb::GetModel(tables_.data.get()); }
 
   absl::StatusOr<const fb::SubGraph*> Subgraph(int64_t index) const;

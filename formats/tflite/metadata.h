@@ -12,6 +12,11 @@ namespace weebill::formats::tflite {
 // advice that a model runs without, so what is damaged counts as missing.
 void ReadNormalization(const File& file, std::span<DeclaredInput> inputs);
 
+// Fills in the labels of those `tensors` that are outputs of the main subgraph,
+// from the zip archive at the end of the file.
+void ReadLabels(const File& file, std::span<const int> tensors,
+                std::span<graph::Port> ports);
+
 }  // namespace weebill::formats::tflite
 
 #endif  // WEEBILL_FORMATS_TFLITE_METADATA_H_

@@ -176,6 +176,9 @@ absl::StatusOr<graph::EntryPoint> ReadEntry(ModelState& model,
   SubgraphReader reader(model, *entry.subgraph, builder);
   graph::EntryPoint result = {.name = entry.name,
                               .outputs = entry.outputs.names};
+  if (entry.subgraph == *model.file.Subgraph(0)) {
+    ReadLabels(model.file, entry.outputs.tensors, result.outputs);
+  }
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<DeclaredInput> inputs,
                            DeclareInputs(reader, entry));
   for (size_t i = 0; i < inputs.size(); ++i) {

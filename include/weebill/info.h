@@ -48,6 +48,9 @@ struct TensorInfo {
   // pixels in 0..255, with one pair or one for each channel.
   std::vector<float> mean;
   std::vector<float> deviation;
+  // From the model's metadata, if any: the names of the classes that an output
+  // scores, or whose numbers it holds.
+  std::vector<std::string> labels;
 };
 
 // A signature: one function that the model offers.

@@ -51,6 +51,12 @@ struct LoadOptions {
   bool float_inputs = false;
   bool float_outputs = false;
   Limits limits;
+  // How many threads may pack weights.
+  int threads = 1;
+  // If not empty, a folder of the app's own, which is made if it is missing. A
+  // model of another format is kept there as a .wbm, and from its second load
+  // starts as quickly as one. The reference path does not use it.
+  std::string cache_dir;
 };
 
 namespace engine {
@@ -88,6 +94,9 @@ class Model {
   Isa isa() const;
   // Packed weights, and constants that are used where they lie.
   size_t weight_bytes() const;
+  // Why the model could not be kept in `cache_dir`, as on a full disk. It has
+  // loaded all the same.
+  const Status& cache_status() const;
 
  private:
   friend struct engine::CompiledModel;
