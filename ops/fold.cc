@@ -6,6 +6,7 @@
 
 #include "ops/image/pool.h"
 #include "ops/lone_node.h"
+#include "ops/movement/transpose.h"
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"
 #include "ops/product/transpose_conv.h"
@@ -33,9 +34,11 @@ absl::Status RunReference(const Graph& graph, const Node& node,
                           const std::vector<Constant>& outputs,
                           size_t max_bytes) {
   WeightStore store(max_bytes);
+  // Readers transpose most weights, and every kernel moves the same bytes.
+  const Isa isa = As<Transpose>(node) ? BestIsa() : Isa::kReference;
   WEEBILL_ASSIGN_OR_RETURN(
       const std::unique_ptr<Kernel> kernel,
-      OpOf(node).Prepare(PrepareContext(graph, node, Isa::kReference, store)));
+      OpOf(node).Prepare(PrepareContext(graph, node, isa, store)));
   std::optional<LoneNode> bound = LoneNode::Bind(graph, node, *kernel, {});
   WEEBILL_ASSIGN_OR_RETURN(const Constant scratch,
                            store.New(bound->scratch_bytes(), [](void*) {}));

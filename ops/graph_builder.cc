@@ -7,6 +7,7 @@
 #include "ops/control/dim_values.h"
 #include "ops/fold.h"
 #include "ops/movement/reshape.h"
+#include "ops/movement/transpose.h"
 
 namespace weebill::ops {
 namespace {
@@ -19,7 +20,13 @@ constexpr int64_t kTypicalDataSize = 16;
 
 // Gives a reshaped constant its input's bytes, where folding would copy them.
 bool ShareReshapedConstant(graph::Graph& graph, const Node& node) {
-  if (As<Reshape>(node) == nullptr || !IsStatic(node.dims)) return false;
+  const auto* transpose = As<Transpose>(node);
+  const bool keeps_order =
+      transpose != nullptr
+          ? KeepsOrder(graph.values[node.inputs[0]].type.shape,
+                       transpose->attrs.permutation)
+          : As<Reshape>(node) != nullptr && IsStatic(node.dims);
+  if (!keeps_order) return false;
   Value& output = graph.values[node.outputs[0]];
   output.constant = graph.values[node.inputs[0]].constant;
   return output.constant.has_value();

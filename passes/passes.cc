@@ -6,6 +6,24 @@
 #include "passes/rewrites.h"
 
 namespace weebill::passes {
+namespace {
+
+absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
+  for (Node& node : graph.nodes) {
+    for (graph::Graph& subgraph : node.subgraphs) {
+      WEEBILL_RETURN_IF_ERROR(NormalizeWithin(subgraph, budget));
+    }
+  }
+  // First bring producers and consumers together.
+  ApplyRewrites(graph, budget,
+                {MergeReshapes, MergeTransposes, MergeConversions, DropIdentity,
+                 FoldPadIntoConv});
+  // Before the sigmoid is fused into something else.
+  ApplyRewrites(graph, budget, {RecogniseSwish});
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 void RemoveDeadNodes(graph::Graph& graph) {
   std::vector<bool> needed(graph.values.size());
@@ -29,18 +47,9 @@ void RemoveDeadNodes(graph::Graph& graph) {
                 [](const Node& node) { return node.op == nullptr; });
 }
 
-absl::Status Normalize(graph::Graph& graph) {
-  for (Node& node : graph.nodes) {
-    for (graph::Graph& subgraph : node.subgraphs) {
-      WEEBILL_RETURN_IF_ERROR(Normalize(subgraph));
-    }
-  }
-  // First bring producers and consumers together.
-  ApplyRewrites(graph, {MergeReshapes, MergeTransposes, MergeConversions,
-                        DropIdentity, FoldPadIntoConv});
-  // Before the sigmoid is fused into something else.
-  ApplyRewrites(graph, {RecogniseSwish});
-  return absl::OkStatus();
+absl::Status Normalize(graph::Graph& graph, const ops::BuildLimits& limits) {
+  ops::ModuleBuilder budget(limits);
+  return NormalizeWithin(graph, budget);
 }
 
 absl::Status Fuse(graph::Graph& graph) {

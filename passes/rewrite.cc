@@ -1,27 +1,39 @@
 #include "passes/rewrite.h"
 
 #include <algorithm>
-#include <numeric>
+#include <iterator>
 #include <utility>
+
+#include "passes/patch.h"
 
 namespace weebill::passes {
 namespace {
 
 using graph::kNoValue;
 
+// Nodes move one by one from `waiting_` to the graph, whose last node is
+// therefore the matched one. A removed node stays there without its operator.
 class Driver : public GraphView {
  public:
-  explicit Driver(graph::Graph& graph)
-      : GraphView(graph), stand_ins_(graph.values.size()) {
-    std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
-  }
+  Driver(graph::Graph& graph, ops::ModuleBuilder& budget)
+      : GraphView(graph),
+        budget_(budget),
+        stand_ins_(graph.values.size(), kNoValue) {}
 
   void Run(std::initializer_list<Rewrite> rewrites) {
-    for (Node& node : graph_.nodes) {
+    Enqueue(std::exchange(graph_.nodes, {}));
+    graph_.nodes.reserve(waiting_.size());
+    while (!waiting_.empty()) {
+      Node& node = graph_.nodes.emplace_back(std::move(waiting_.back()));
+      waiting_.pop_back();
       FollowBypasses(node.inputs);
+      for (const ValueId id : node.outputs) {
+        producers_[id] = static_cast<int>(graph_.nodes.size()) - 1;
+      }
       const auto applies = [&](Rewrite rewrite) {
         return Apply(rewrite(*this, node), node);
       };
+      if (IsUnused(node)) Remove(node);
       while (node.op != nullptr &&
              std::any_of(rewrites.begin(), rewrites.end(), applies)) {
       }
@@ -32,47 +44,125 @@ class Driver : public GraphView {
   }
 
  private:
-  void FollowBypasses(graph::ValueIds& ids) const {
+  // What follows when some uses end.
+  struct Released {
+    ValueIds values;  // Once for each use.
+    std::vector<Node*> nodes;
+  };
+
+  void Enqueue(std::vector<Node> nodes) {
+    std::move(nodes.rbegin(), nodes.rend(), std::back_inserter(waiting_));
+  }
+
+  void FollowBypasses(ValueIds& ids) const {
     for (ValueId& id : ids) {
-      if (id != kNoValue) id = stand_ins_[id];
+      while (id != kNoValue && stand_ins_[id] != kNoValue) id = stand_ins_[id];
     }
   }
 
   bool Apply(Proposal proposal, Node& node) {
     if (const Bypass* bypass = std::get_if<Bypass>(&proposal)) {
-      stand_ins_[node.outputs[0]] = bypass->value;
-      uses_[bypass->value] += std::exchange(uses_[node.outputs[0]], 0);
-      node.op = nullptr;
-      Release(node.inputs);
+      StandIn(bypass->value, node.outputs[0]);
+      Remove(node);
       return true;
+    }
+    if (const Patch* patch = std::get_if<Patch>(&proposal)) {
+      return ApplyPatch(*patch, node);
     }
     Replace* replace = std::get_if<Replace>(&proposal);
     if (replace == nullptr ||
         (replace->absorbed != kNoValue && uses_[replace->absorbed] != 1)) {
       return false;
     }
-    for (const ValueId id : replace->node.inputs) {
-      if (id != kNoValue) ++uses_[id];
-    }
+    CountUses(replace->node.inputs, 1);
     replace->node.outputs = std::move(node.outputs);
     Release(std::exchange(node, std::move(replace->node)).inputs);
     return true;
   }
 
-  // Takes one use from each value, and removes producers that nothing needs.
-  void Release(graph::ValueIds ids) {
-    while (!ids.empty()) {
-      const ValueId id = ids.back();
-      ids.pop_back();
-      if (id == kNoValue || --uses_[id] > 0 || producers_[id] < 0) continue;
-      Node& node = graph_.nodes[producers_[id]];
-      if (node.outputs.size() != 1 || !node.subgraphs.empty()) continue;
-      node.op = nullptr;
-      ids.insert(ids.end(), node.inputs.begin(), node.inputs.end());
+  bool ApplyPatch(const Patch& patch, Node& node) {
+    if (!FreesAbsorbed(patch, node)) return false;
+    absl::StatusOr<BuiltPatch> built = BuildPatch(patch, node, graph_, budget_);
+    if (!built.ok()) return false;
+    producers_.resize(graph_.values.size(), -1);
+    uses_.resize(graph_.values.size());
+    stand_ins_.resize(graph_.values.size(), kNoValue);
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      producers_[node.outputs[i]] = -1;
+      if (built->results[i] != node.outputs[i]) {
+        StandIn(built->results[i], node.outputs[i]);
+      }
+    }
+    for (const Node& added : built->nodes) CountUses(added.inputs, 1);
+    Enqueue(std::move(built->nodes));
+    Remove(node);
+    return true;
+  }
+
+  // Tries the patch on the counts of uses, and then restores them.
+  bool FreesAbsorbed(const Patch& patch, const Node& node) {
+    if (patch.absorbed.empty()) return true;
+    CountUses(patch.inputs, 1);
+    const Released released = TakeUses(node.inputs);
+    const bool freed = std::ranges::all_of(patch.absorbed, [&](ValueId id) {
+      return id == kNoValue || uses_[id] == 0;
+    });
+    CountUses(released.values, 1);
+    CountUses(patch.inputs, -1);
+    return freed;
+  }
+
+  void StandIn(ValueId value, ValueId old) {
+    stand_ins_[old] = value;
+    uses_[value] += std::exchange(uses_[old], 0);
+  }
+
+  void CountUses(const ValueIds& ids, int change) {
+    for (const ValueId id : ids) {
+      if (id != kNoValue) uses_[id] += change;
     }
   }
 
-  graph::ValueIds stand_ins_;
+  // A node without outputs is there for its effect, and a subgraph may hold
+  // one.
+  bool IsUnused(const Node& node) const {
+    return !node.outputs.empty() && node.subgraphs.empty() &&
+           std::ranges::all_of(node.outputs,
+                               [&](ValueId id) { return uses_[id] == 0; });
+  }
+
+  // Takes one use from each value, and so on from producers that nothing needs.
+  Released TakeUses(ValueIds ids) {
+    Released released = {std::move(ids)};
+    for (size_t i = 0; i < released.values.size(); ++i) {
+      const ValueId id = released.values[i];
+      if (id == kNoValue || --uses_[id] > 0 || producers_[id] < 0) continue;
+      Node& node = graph_.nodes[producers_[id]];
+      if (!IsUnused(node)) continue;
+      released.nodes.push_back(&node);
+      released.values.insert(released.values.end(), node.inputs.begin(),
+                             node.inputs.end());
+    }
+    return released;
+  }
+
+  void Release(ValueIds ids) {
+    const Released released = TakeUses(std::move(ids));
+    for (Node* node : released.nodes) node->op = nullptr;
+    // Weights that were replaced need not wait for the end of the load.
+    for (const ValueId id : released.values) {
+      if (id != kNoValue && uses_[id] == 0) graph_.values[id].constant.reset();
+    }
+  }
+
+  void Remove(Node& node) {
+    node.op = nullptr;
+    Release(node.inputs);
+  }
+
+  ops::ModuleBuilder& budget_;
+  std::vector<Node> waiting_;  // The next one is last.
+  ValueIds stand_ins_;
 };
 
 }  // namespace
@@ -81,18 +171,23 @@ GraphView::GraphView(graph::Graph& graph)
     : graph_(graph),
       producers_(graph.values.size(), -1),
       uses_(graph.values.size()) {
-  for (int i = 0; i < graph.nodes.size(); ++i) {
-    for (const ValueId id : graph.nodes[i].outputs) producers_[id] = i;
-    for (const ValueId id : graph.nodes[i].inputs) {
+  for (const Node& node : graph.nodes) {
+    for (const ValueId id : node.inputs) {
       if (id != kNoValue) ++uses_[id];
     }
   }
   for (const ValueId id : graph.outputs) ++uses_[id];
 }
 
+void ApplyRewrites(graph::Graph& graph, ops::ModuleBuilder& budget,
+                   std::initializer_list<Rewrite> rewrites) {
+  Driver(graph, budget).Run(rewrites);
+}
+
 void ApplyRewrites(graph::Graph& graph,
                    std::initializer_list<Rewrite> rewrites) {
-  Driver(graph).Run(rewrites);
+  ops::ModuleBuilder budget;
+  ApplyRewrites(graph, budget, rewrites);
 }
 
 }  // namespace weebill::passes

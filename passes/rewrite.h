@@ -1,16 +1,19 @@
 #ifndef WEEBILL_PASSES_REWRITE_H_
 #define WEEBILL_PASSES_REWRITE_H_
 
+#include <functional>
 #include <initializer_list>
 #include <variant>
 #include <vector>
 
 #include "graph/graph.h"
+#include "ops/graph_builder.h"
 
 namespace weebill::passes {
 
 using graph::Node;
 using graph::ValueId;
+using graph::ValueIds;
 
 // Puts another node in the place of the one that was matched.
 struct Replace {
@@ -25,11 +28,31 @@ struct Bypass {
   ValueId value;
 };
 
+// Puts any number of new nodes and constants in the place of the matched node.
+// They are offered to the rewrites in their turn.
+struct Patch {
+  // The values that the new nodes read. `kNoValue` stays as it is.
+  ValueIds inputs;
+  // The patch is refused if any of these would still have a user.
+  ValueIds absorbed;
+  // Gives a value of the same type for each output of the matched node. It
+  // works as a reader's lowering does, in a graph of its own, where `inputs`
+  // have other ids. It may add no symbols. If it fails, as it does past a
+  // limit, the patch is refused. It is called at once, so it may refer to the
+  // matched node and the view, but not to the rewrite's local variables.
+  std::function<absl::StatusOr<ValueIds>(ops::GraphBuilder& builder,
+                                         const ValueIds& inputs)>
+      build;
+};
+
+// For a `Patch::build` that ends in one value.
+absl::StatusOr<ValueIds> OneResult(const absl::StatusOr<ValueId>& value);
+
 struct Decline {
   const char* reason;
 };
 
-using Proposal = std::variant<Decline, Replace, Bypass>;
+using Proposal = std::variant<Decline, Replace, Bypass, Patch>;
 
 // The graph while it is rewritten.
 class GraphView {
@@ -55,8 +78,11 @@ class GraphView {
 using Rewrite = Proposal (*)(const GraphView& graph, const Node& node);
 
 // Offers each node in turn to the rewrites, until all decline it, and removes
-// the nodes that are left without users. Each patch must bring a node's inputs
-// nearer to the graph's, so that this ends.
+// the nodes that are left without users. No rewrite may undo another's work, so
+// that this ends. The nodes and constants of patches count against `budget`.
+void ApplyRewrites(graph::Graph& graph, ops::ModuleBuilder& budget,
+                   std::initializer_list<Rewrite> rewrites);
+// The same, within the default limits.
 void ApplyRewrites(graph::Graph& graph,
                    std::initializer_list<Rewrite> rewrites);
 

@@ -8,9 +8,7 @@
 #include "ops/movement/view_kernel.h"
 
 namespace weebill::ops {
-namespace {
 
-// Whether the axes whose extent may exceed 1 stay in order.
 bool KeepsOrder(const Shape& shape, const std::vector<int>& permutation) {
   int previous = -1;
   for (const int axis : permutation) {
@@ -20,8 +18,6 @@ bool KeepsOrder(const Shape& shape, const std::vector<int>& permutation) {
   }
   return true;
 }
-
-}  // namespace
 
 absl::StatusOr<TensorTypes> Transpose::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));

@@ -18,6 +18,10 @@ struct Transpose {
   KernelOr Prepare(const PrepareContext& in) const;
 };
 
+// Whether the axes whose extent may exceed 1 stay in order, so that no element
+// moves.
+bool KeepsOrder(const Shape& shape, const std::vector<int>& permutation);
+
 absl::StatusOr<ValueId> AddTranspose(GraphBuilder& builder, ValueId input,
                                      std::vector<int> permutation);
 
