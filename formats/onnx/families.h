@@ -13,6 +13,8 @@ namespace weebill::formats::onnx {
 // Convolutions, products and images.
 
 // Elementwise functions, reductions and indices.
+std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> ReduceLowerings();
 
 // Transformers.
 

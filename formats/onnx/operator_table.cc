@@ -11,6 +11,8 @@ std::span<const Family> Families() {
       // Convolutions, products and images.
 
       // Elementwise functions, reductions and indices.
+      {"Elementwise", ElementwiseLowerings()},
+      {"Reductions", ReduceLowerings()},
 
       // Transformers.
 
