@@ -13,15 +13,26 @@ namespace {
 
 using Product = std::unique_ptr<const FloatStepProduct>;
 
+// Whether `CellMath::lstm_cells` does all that the cells need.
+bool HasPlainCells(const NodeView& in, const schema::LstmT& attrs) {
+  using enum schema::CellFunction;
+  return LstmSizes(in).has_input_gate() && !in.has_input(kLstmPeepholes) &&
+         !in.has_input(kLstmNormWeights) && attrs.cell_clip <= 0 &&
+         attrs.sum_clip <= 0 && attrs.gate_activation.function() == kSigmoid &&
+         attrs.activation.function() == kTanh &&
+         attrs.cell_activation.function() == kTanh;
+}
+
 class LstmKernel final : public SequenceKernel {
  public:
   // Diagonal recurrent weights need no product.
   LstmKernel(const PrepareContext& in, const schema::LstmT& attrs,
              Product recurrent, Product projection)
       : SequenceKernel(in, attrs.order,
-                       recurrent ? recurrent->name() : "diagonal"),
+                       recurrent ? recurrent->name() : "diagonal", kLstmLengths),
         attrs_(attrs),
         sizes_(in),
+        plain_cells_(HasPlainCells(in, attrs)),
         recurrent_(std::move(recurrent)),
         projection_(std::move(projection)) {}
 
@@ -76,22 +87,24 @@ class LstmKernel final : public SequenceKernel {
   void AdvanceCells(const RunContext& in, float* gates, float* cell,
                     float* output) const {
     const int64_t cells = sizes_.cells;
+    if (plain_cells_) return math().lstm_cells(gates, cells, cell, output);
     for (int gate = 0; gate <= sizes_.forget_gate(); ++gate) {
       FinishGate(in, gate, cell, gates);
     }
     float* candidate = FinishGate(in, sizes_.candidate(), cell, gates);
-    math().multiply_add(gates + sizes_.forget_gate() * cells, cell, nullptr,
-                        cells, cell);
-    // The forget gate is spent, so a coupled input gate can take its place.
-    if (!sizes_.has_input_gate()) {
-      for (int64_t i = 0; i < cells; ++i) gates[i] = 1 - gates[i];
+    if (sizes_.has_input_gate()) {
+      math().multiply_add(gates + cells, cell, nullptr, cells, cell);
+      math().multiply_add(gates, candidate, cell, cells, cell);
+    } else if (attrs_.derives_forget_gate) {
+      Blend(gates, candidate, cell, cells, cell);
+    } else {
+      Blend(gates, cell, candidate, cells, cell);
     }
-    math().multiply_add(gates, candidate, cell, cells, cell);
     Clip(attrs_.cell_clip, cells, cell);
 
     const float* output_gate =
         FinishGate(in, sizes_.output_gate(), cell, gates);
-    Activate(attrs_.activation, cell, cells, candidate);
+    Activate(attrs_.cell_activation, cell, cells, candidate);
     math().multiply_add(output_gate, candidate, nullptr, cells, output);
   }
 
@@ -111,17 +124,15 @@ class LstmKernel final : public SequenceKernel {
                               DataOf<float>(in, kLstmNormBias) + at, cells,
                               values);
     }
-    is_candidate ? Activate(attrs_.activation, values, cells, values)
-                 : math().sigmoid(values, cells, values);
+    Clip(attrs_.sum_clip, cells, values);
+    Activate(is_candidate ? attrs_.activation : attrs_.gate_activation, values,
+             cells, values);
     return values;
-  }
-
-  void Clip(float bound, int64_t count, float* values) const {
-    if (bound > 0) Activate({false, -bound, bound}, values, count, values);
   }
 
   schema::LstmT attrs_;
   LstmSizes sizes_;
+  bool plain_cells_;
   Product recurrent_;
   Product projection_;
 };
@@ -140,14 +151,20 @@ absl::StatusOr<Product> ProductOf(const PrepareContext& in, int input,
 }  // namespace
 
 absl::StatusOr<TensorTypes> Lstm::Infer(InferContext& in) const {
-  WEEBILL_RETURN_IF_ERROR(CheckActivation(attrs.activation));
-  for (int input = 0; input < in.input_count(); ++input) {
+  for (const schema::CellActivation& activation :
+       {attrs.activation, attrs.gate_activation, attrs.cell_activation}) {
+    WEEBILL_RETURN_IF_ERROR(CheckActivation(activation));
+  }
+  for (int input = 0; input < kLstmLengths; ++input) {
     if (!in.has_input(input)) continue;
     WEEBILL_RETURN_IF_ERROR(
         IsMatrix(in, input) ? FloatStepProduct::CheckWeights(in, input)
                             : in.ExpectElement(input, {ElementType::kFloat32}));
   }
-  return InferLstmShapes(in, attrs.order);
+  WEEBILL_ASSIGN_OR_RETURN(TensorTypes types,
+                           InferLstmShapes(in, attrs.order, kLstmLengths));
+  WEEBILL_RETURN_IF_ERROR(CheckLengths(in, kLstmLengths));
+  return types;
 }
 
 KernelOr Lstm::Prepare(const PrepareContext& in) const {

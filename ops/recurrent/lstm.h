@@ -10,13 +10,14 @@ namespace weebill::ops {
 // which may be left out. Its outputs are the sequence and the last states.
 //
 // Gates go in the order input, forget, output, candidate. With only three, the
-// input gate is 1 less the forget gate. The recurrent weights are
-// [gates * cells, hidden].
+// input gate is 1 less the forget gate, or the other way round. The recurrent
+// weights are [gates * cells, hidden].
 inline constexpr int kLstmPeepholes = 4;       // [(gates - 1) * cells]
 inline constexpr int kLstmNormWeights = 5;     // [gates * cells]
 inline constexpr int kLstmNormBias = 6;        // The same; both or neither.
 inline constexpr int kLstmProjection = 7;      // [hidden, cells]
 inline constexpr int kLstmProjectionBias = 8;  // [hidden]
+inline constexpr int kLstmLengths = 9;  // Only in float.
 
 // In float, though the two matrices may be int8. Recurrent weights of rank 1
 // are the diagonals of the gates' matrices.

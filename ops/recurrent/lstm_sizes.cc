@@ -33,9 +33,9 @@ absl::Status CheckOptionalInputs(const NodeView& in, const LstmSizes& sizes) {
 }  // namespace
 
 absl::StatusOr<TensorTypes> InferLstmShapes(
-    InferContext& in, const schema::SequenceOrder& order) {
+    InferContext& in, const schema::SequenceOrder& order, int last_input) {
   WEEBILL_RETURN_IF_ERROR(
-      in.ExpectInputs(kCellState + 1, kLstmProjectionBias - kCellState));
+      in.ExpectInputs(kCellState + 1, last_input - kCellState));
   WEEBILL_ASSIGN_OR_RETURN(TensorTypes types, InferSequence(in, order, 2));
   const LstmSizes sizes(in);
   if (sizes.width() != WidthOf(in, kDrive) || sizes.gates < 3 ||

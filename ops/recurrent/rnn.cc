@@ -13,8 +13,9 @@ class RnnKernel final : public SequenceKernel {
  public:
   RnnKernel(const PrepareContext& in, const schema::RnnT& attrs,
             std::unique_ptr<const FloatStepProduct> product)
-      : SequenceKernel(in, attrs.order, product->name()),
+      : SequenceKernel(in, attrs.order, product->name(), kRnnLengths),
         activation_(attrs.activation),
+        sum_clip_(attrs.sum_clip),
         units_(WidthOf(in, kHiddenState)),
         product_(std::move(product)) {}
 
@@ -33,10 +34,12 @@ class RnnKernel final : public SequenceKernel {
                        {step.rows, state, static_cast<const float*>(step.drive),
                         step.drive_stride, sums},
                        scratch);
+    Clip(sum_clip_, step.rows * units_, sums);
     Activate(activation_, sums, step.rows * units_, state);
   }
 
   schema::CellActivation activation_;
+  float sum_clip_;
   int64_t units_;
   std::unique_ptr<const FloatStepProduct> product_;
 };
@@ -44,7 +47,7 @@ class RnnKernel final : public SequenceKernel {
 }  // namespace
 
 absl::StatusOr<TensorTypes> Rnn::Infer(InferContext& in) const {
-  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(3));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(3, 1));
   WEEBILL_RETURN_IF_ERROR(CheckActivation(attrs.activation));
   for (const int input : {kDrive, kHiddenState}) {
     WEEBILL_RETURN_IF_ERROR(in.ExpectElement(input, {ElementType::kFloat32}));
@@ -53,6 +56,7 @@ absl::StatusOr<TensorTypes> Rnn::Infer(InferContext& in) const {
       FloatStepProduct::CheckWeights(in, kRecurrentWeights));
   WEEBILL_ASSIGN_OR_RETURN(TensorTypes types,
                            InferSequence(in, attrs.order, 1));
+  WEEBILL_RETURN_IF_ERROR(CheckLengths(in, kRnnLengths));
   const int64_t units = WidthOf(in, kHiddenState);
   WEEBILL_RETURN_IF_ERROR(
       in.RequireEqual(WidthOf(in, kDrive), units, "the number of units")

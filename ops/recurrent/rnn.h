@@ -6,10 +6,13 @@
 
 namespace weebill::ops {
 
+inline constexpr int kRnnLengths = 3;
+
 // At each step, state = activation(drive + weights x state).
 //
 // Inputs, as in `sequence.h`: the float drive, the weights [units, units] in
-// float or int8, and the state. Outputs: the sequence, and the last state.
+// float or int8, the state, and perhaps the lengths. Outputs: the sequence, and
+// the last state.
 struct Rnn {
   static constexpr std::string_view kName = "Rnn";
 

@@ -7,6 +7,10 @@
 // all steps, [steps, batch, gates * cells] or with the batch first; the
 // recurrent weights; and the states, each [batch, size], the hidden one first.
 // Their outputs are the hidden state after each step, and the last states.
+//
+// Their last input, which may be left out, has an int32 length for each sample.
+// A sample is walked only that far, or back from there, and its other steps
+// give zeros. So do the last states of a sample without steps.
 
 #include <string>
 
@@ -26,6 +30,9 @@ inline constexpr int kCellState = 3;
 absl::StatusOr<TensorTypes> InferSequence(InferContext& in,
                                           const schema::SequenceOrder& order,
                                           int state_count);
+
+// For an operator whose lengths are this input, after `InferSequence`.
+absl::Status CheckLengths(InferContext& in, int input);
 
 // The static width of a drive or state that `InferSequence` has passed.
 inline int64_t WidthOf(const NodeView& in, int input) {
@@ -68,21 +75,32 @@ class SequenceKernel : public Kernel {
  protected:
   // `product` names the microkernel of the recurrent product.
   SequenceKernel(const PrepareContext& in, const schema::SequenceOrder& order,
-                 std::string_view product);
+                 std::string_view product, int lengths_input = kAllInputs);
 
   // The reference loops, or the best microkernels.
   const CellMath& math() const { return math_; }
   void Activate(const schema::CellActivation& activation, const float* input,
                 int64_t count, float* output) const;
+  // Bounds the magnitudes, if `bound` is above 0.
+  static void Clip(float bound, int64_t count, float* values);
+  // output = gate * a + (1 - gate) * b, in place of either. It spends the gate
+  // and `a`.
+  void Blend(float* gate, float* a, const float* b, int64_t count,
+             float* output) const;
 
  private:
   virtual size_t ScratchBytes(int64_t rows) const = 0;
   virtual void Advance(const RunContext& in, const SequenceStep& step,
                        Scratch scratch) const = 0;
 
-  void RunRows(const RunContext& in, int64_t first, int64_t rows) const;
+  int64_t StepCount(const RunContext& in) const;
+  absl::Status RunUnevenRows(const RunContext& in, int64_t first,
+                             int64_t end) const;
+  void RunRows(const RunContext& in, int64_t first, int64_t rows,
+               int64_t length) const;
 
   schema::SequenceOrder order_;
+  int lengths_input_;
   const CellMath& math_;
   std::string name_;
 };

@@ -18,6 +18,10 @@ struct CellMath {
   void (*tanh)(const float* input, int64_t count, float* output);
   void (*multiply_add)(const float* a, const float* b, const float* addend,
                        int64_t count, float* output);
+  void (*lstm_cells)(const float* sums, int64_t count, float* cell,
+                     float* output);
+  void (*gru_cells)(const float* drive, const float* sums, int64_t count,
+                    float* state);
 
   void (*fixed_sigmoid)(const int16_t* input, int integer_bits, int64_t count,
                         int16_t* output);

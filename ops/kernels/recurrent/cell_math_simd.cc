@@ -23,6 +23,37 @@ void MultiplyAddRow(const float* a, const float* b, const float* addend,
   }
 }
 
+void LstmCells(const float* sums, int64_t count, float* cell, float* output) {
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const int64_t left = count - i;
+    const float* first = sums + i;
+    const Floats added = Sigmoid(LoadUpTo(first, left)) *
+                         Tanh(LoadUpTo(first + 3 * count, left));
+    const Floats next = hn::MulAdd(Sigmoid(LoadUpTo(first + count, left)),
+                                   LoadUpTo(cell + i, left), added);
+    const Floats shown = Sigmoid(LoadUpTo(first + 2 * count, left));
+    StoreUpTo(next, cell + i, left);
+    StoreUpTo(shown * Tanh(next), output + i, left);
+  }
+}
+
+void GruCells(const float* drive, const float* sums, int64_t count,
+              float* state) {
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const int64_t left = count - i;
+    const Floats reset = Sigmoid(LoadUpTo(drive + count + i, left) +
+                                 LoadUpTo(sums + count + i, left));
+    const Floats update =
+        Sigmoid(LoadUpTo(drive + i, left) + LoadUpTo(sums + i, left));
+    const Floats candidate =
+        Tanh(hn::MulAdd(reset, LoadUpTo(sums + 2 * count + i, left),
+                        LoadUpTo(drive + 2 * count + i, left)));
+    StoreUpTo(hn::MulAdd(Splat(1) - update, candidate,
+                         update * LoadUpTo(state + i, left)),
+              state + i, left);
+  }
+}
+
 // See `ops/reference/recurrent/fixed_point.cc` for the steps below.
 using FixedTag = hn::ScalableTag<int16_t>;
 using Fixed = hn::Vec<FixedTag>;
@@ -119,6 +150,8 @@ extern const CellMath kCellMath = {
     .sigmoid = MapFloats<Sigmoid>,
     .tanh = MapFloats<Tanh>,
     .multiply_add = MultiplyAddRow,
+    .lstm_cells = LstmCells,
+    .gru_cells = GruCells,
     .fixed_sigmoid = MapFixed<FixedSigmoid>,
     .fixed_tanh = MapFixed<FixedTanh>,
 };

@@ -3,9 +3,14 @@
 #include <cmath>
 
 namespace weebill::ops::reference {
+namespace {
+
+float Logistic(float x) { return 1 / (1 + std::exp(-x)); }
+
+}  // namespace
 
 void SigmoidRow(const float* input, int64_t count, float* output) {
-  for (int64_t i = 0; i < count; ++i) output[i] = 1 / (1 + std::exp(-input[i]));
+  for (int64_t i = 0; i < count; ++i) output[i] = Logistic(input[i]);
 }
 
 void TanhRow(const float* input, int64_t count, float* output) {
@@ -16,6 +21,25 @@ void MultiplyAddRow(const float* a, const float* b, const float* addend,
                     int64_t count, float* output) {
   for (int64_t i = 0; i < count; ++i) {
     output[i] = a[i] * b[i] + (addend == nullptr ? 0 : addend[i]);
+  }
+}
+
+void LstmCells(const float* sums, int64_t count, float* cell, float* output) {
+  for (int64_t i = 0; i < count; ++i) {
+    cell[i] = Logistic(sums[count + i]) * cell[i] +
+              Logistic(sums[i]) * std::tanh(sums[3 * count + i]);
+    output[i] = Logistic(sums[2 * count + i]) * std::tanh(cell[i]);
+  }
+}
+
+void GruCells(const float* drive, const float* sums, int64_t count,
+              float* state) {
+  for (int64_t i = 0; i < count; ++i) {
+    const float update = Logistic(drive[i] + sums[i]);
+    const float reset = Logistic(drive[count + i] + sums[count + i]);
+    const float candidate =
+        std::tanh(drive[2 * count + i] + reset * sums[2 * count + i]);
+    state[i] = (1 - update) * candidate + update * state[i];
   }
 }
 

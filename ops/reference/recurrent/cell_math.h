@@ -15,6 +15,13 @@ void TanhRow(const float* input, int64_t count, float* output);
 void MultiplyAddRow(const float* a, const float* b, const float* addend,
                     int64_t count, float* output);
 
+// Cells with sigmoid gates, tanh elsewhere, and nothing optional. Each gate has
+// `count` sums, in the order of `ops::Lstm` or `ops::Gru`.
+void LstmCells(const float* sums, int64_t count, float* cell, float* output);
+// `sums` are the state's share of each gate, and `drive` the input's.
+void GruCells(const float* drive, const float* sums, int64_t count,
+              float* state);
+
 // A layer norm, in place.
 void NormalizeRow(const float* weights, const float* bias, int64_t count,
                   float* values);

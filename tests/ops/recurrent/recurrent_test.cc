@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gmock/gmock.h"
+#include "ops/recurrent/gru.h"
 #include "ops/recurrent/lstm.h"
 #include "ops/recurrent/rnn.h"
 #include "tests/support/graph_test.h"
@@ -11,6 +12,7 @@ namespace weebill::ops {
 namespace {
 
 using enum graph::ElementType;
+using enum schema::CellFunction;
 using test::Array;
 using ::testing::HasSubstr;
 
@@ -71,7 +73,7 @@ TEST(LstmTest, TunedMatchesReferenceAtAnySize) {
   for (const bool time_major : {false, true}) {
     Lstm lstm;
     lstm.attrs.order = {time_major, /*reversed=*/!time_major};
-    lstm.attrs.activation = {/*is_tanh=*/true, 0, 0};
+    lstm.attrs.activation = lstm.attrs.cell_activation = {kTanh, 0, 0};
     test::ExpectTunedMatchesReference(
         [&](GraphBuilder& builder) {
           return builder.AddMany(lstm, LstmInputs(builder, false));
@@ -79,6 +81,49 @@ TEST(LstmTest, TunedMatchesReferenceAtAnySize) {
         Runs(time_major, {kFloat32, kWidth},
              {{kFloat32, kHidden}, {kFloat32, kCells}}),
         2e-5);
+  }
+}
+
+ValueId AddRandom(GraphBuilder& builder, std::vector<int64_t> shape) {
+  std::mt19937 random(shape[0]);
+  return test::AddConstant(
+      builder, test::RandomArray(kFloat32, std::move(shape), random));
+}
+
+TEST(LstmTest, PlainCellsMatchReferenceAtAnySize) {
+  Lstm lstm;
+  lstm.attrs.activation = lstm.attrs.cell_activation = {kTanh, 0, 0};
+  test::ExpectTunedMatchesReference(
+      [&](GraphBuilder& builder) {
+        return builder.AddMany(lstm,
+                               {test::AddInput(builder, {}, {-1, -1, kWidth}),
+                                AddRandom(builder, {kWidth, kCells}),
+                                test::AddInput(builder, {}, {-1, kCells}),
+                                test::AddInput(builder, {}, {-1, kCells})});
+      },
+      Runs(false, {kFloat32, kWidth}, {{kFloat32, kCells}, {kFloat32, kCells}}),
+      2e-5);
+}
+
+TEST(GruTest, TunedMatchesReferenceAtAnySize) {
+  for (const bool resets_first : {false, true}) {
+    for (const int64_t units : {int64_t{4}, kCells}) {
+      Gru gru;
+      gru.attrs.order = {/*time_major=*/units == 4, /*reversed=*/resets_first};
+      gru.attrs.activation = {kTanh, 0, 0};
+      const int64_t rows = (resets_first ? 2 : 3) * units;
+      test::ExpectTunedMatchesReference(
+          [&](GraphBuilder& builder) {
+            return builder.AddMany(
+                gru, {test::AddInput(builder, {}, {-1, -1, 3 * units}),
+                      AddRandom(builder, {rows, units}),
+                      test::AddInput(builder, {}, {-1, units}),
+                      AddRandom(builder, {rows}),
+                      resets_first ? AddRandom(builder, {units, units})
+                                   : kNoValue});
+          },
+          Runs(units == 4, {kFloat32, 3 * units}, {{kFloat32, units}}), 2e-5);
+    }
   }
 }
 
@@ -118,7 +163,7 @@ TEST(IntegerLstmTest, RefusesUnusableScales) {
 TEST(RnnTest, WalksBackwardsAndReturnsItsState) {
   Rnn rnn;
   rnn.attrs.order = {/*time_major=*/false, /*reversed=*/true};
-  rnn.attrs.activation = {/*is_tanh=*/false, 0, 100};
+  rnn.attrs.activation = {kClamp, 0, 100};
   const auto floats = [](std::vector<int64_t> shape,
                          const std::vector<float>& values) {
     return Array::Of(kFloat32, std::move(shape), values);
@@ -142,7 +187,7 @@ TEST(RnnTest, DynamicRangeMatchesReference) {
   const Array weights = test::RandomArray(kInt8, {kCells, kCells}, random);
   for (const bool asymmetric : {false, true}) {
     Rnn rnn;
-    rnn.attrs.activation = {/*is_tanh=*/true, 0, 0};
+    rnn.attrs.activation = {kTanh, 0, 0};
     rnn.attrs.asymmetric = asymmetric;
     const test::GraphRecipe recipe = [&](GraphBuilder& builder) {
       return builder.AddMany(

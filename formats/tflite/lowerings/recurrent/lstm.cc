@@ -141,6 +141,7 @@ absl::StatusOr<ValueIds> AddFloatNode(ops::GraphBuilder& builder,
   lstm.attrs.projection_clip = options.projection_clip;
   WEEBILL_ASSIGN_OR_RETURN(lstm.attrs.activation,
                            CellActivationOf(options.activation));
+  lstm.attrs.cell_activation = lstm.attrs.activation;
   if (ValueId& peepholes = inputs[ops::kLstmPeepholes]; peepholes != kNoValue) {
     WEEBILL_ASSIGN_OR_RETURN(peepholes, AsFloats(builder, peepholes));
   }

@@ -81,12 +81,13 @@ absl::StatusOr<ValueId> StackQuantized(const LowerContext& op,
 absl::StatusOr<schema::CellActivation> CellActivationOf(
     fb::ActivationFunctionType activation) {
   using enum fb::ActivationFunctionType;
+  using enum schema::CellFunction;
   using schema::CellActivation;
-  if (activation == TANH) return CellActivation(true, 0, 0);
-  if (activation == NONE) return CellActivation(false, -INFINITY, INFINITY);
-  if (activation == RELU) return CellActivation(false, 0, INFINITY);
-  if (activation == RELU_N1_TO_1) return CellActivation(false, -1, 1);
-  if (activation == RELU6) return CellActivation(false, 0, 6);
+  if (activation == TANH) return CellActivation(kTanh, 0, 0);
+  if (activation == NONE) return CellActivation(kClamp, -INFINITY, INFINITY);
+  if (activation == RELU) return CellActivation(kClamp, 0, INFINITY);
+  if (activation == RELU_N1_TO_1) return CellActivation(kClamp, -1, 1);
+  if (activation == RELU6) return CellActivation(kClamp, 0, 6);
   return Unsupported("the activation is number ", static_cast<int>(activation),
                      ", but must be NONE, RELU, RELU_N1_TO_1, RELU6 or TANH");
 }

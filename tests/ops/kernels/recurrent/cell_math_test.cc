@@ -64,6 +64,35 @@ TEST_P(CellMathTest, FloatsMatchTheReference) {
   }
 }
 
+TEST_P(CellMathTest, WholeCellsMatchTheReference) {
+  std::uniform_real_distribution<float> uniform(-3, 3);
+  for (const Guard guard : {Guard::kStart, Guard::kEnd}) {
+    for (const int64_t count : kCounts) {
+      const GuardedArray<float> gates(4 * count, guard);
+      const GuardedArray<float> sums(3 * count, guard);
+      const GuardedArray<float> cell(count, guard);
+      const GuardedArray<float> hidden(count, guard);
+      for (const auto* array : {&gates, &sums, &cell}) {
+        for (float& value : *array) value = uniform(random_);
+      }
+      std::vector expected_cell(cell.begin(), cell.end());
+      std::vector<float> expected_hidden(count);
+      GetParam().lstm_cells(gates.data(), count, cell.data(), hidden.data());
+      reference::LstmCells(gates.data(), count, expected_cell.data(),
+                           expected_hidden.data());
+      // The GRU goes on from the LSTM's output, so that both are checked.
+      GetParam().gru_cells(gates.data() + count, sums.data(), count,
+                           hidden.data());
+      reference::GruCells(gates.data() + count, sums.data(), count,
+                          expected_hidden.data());
+      EXPECT_THAT(std::vector(cell.begin(), cell.end()),
+                  Pointwise(FloatNear(2e-5F), expected_cell));
+      EXPECT_THAT(std::vector(hidden.begin(), hidden.end()),
+                  Pointwise(FloatNear(2e-5F), expected_hidden));
+    }
+  }
+}
+
 TEST_P(CellMathTest, EveryFixedPointResultIsTheReferences) {
   const std::vector<int16_t> input = EveryWord();
   std::vector<int16_t> actual(input.size());
