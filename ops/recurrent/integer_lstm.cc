@@ -205,7 +205,8 @@ absl::Status CheckScales(const schema::IntegerLstmT& attrs, int64_t gates) {
 
 absl::StatusOr<TensorTypes> IntegerLstm::Infer(InferContext& in) const {
   using enum ElementType;
-  WEEBILL_ASSIGN_OR_RETURN(TensorTypes types, InferLstmShapes(in, attrs.order, kLstmProjectionBias));
+  WEEBILL_ASSIGN_OR_RETURN(
+      TensorTypes types, InferLstmShapes(in, attrs.order, kLstmProjectionBias));
   constexpr ElementType kElements[] = {kInt32, kInt8,  kInt8, kInt16, kInt16,
                                        kInt16, kInt32, kInt8, kInt32};
   for (int input = 0; input < in.input_count(); ++input) {

@@ -29,7 +29,8 @@ class LstmKernel final : public SequenceKernel {
   LstmKernel(const PrepareContext& in, const schema::LstmT& attrs,
              Product recurrent, Product projection)
       : SequenceKernel(in, attrs.order,
-                       recurrent ? recurrent->name() : "diagonal", kLstmLengths),
+                       recurrent ? recurrent->name() : "diagonal",
+                       kLstmLengths),
         attrs_(attrs),
         sizes_(in),
         plain_cells_(HasPlainCells(in, attrs)),

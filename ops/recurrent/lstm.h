@@ -17,7 +17,7 @@ inline constexpr int kLstmNormWeights = 5;     // [gates * cells]
 inline constexpr int kLstmNormBias = 6;        // The same; both or neither.
 inline constexpr int kLstmProjection = 7;      // [hidden, cells]
 inline constexpr int kLstmProjectionBias = 8;  // [hidden]
-inline constexpr int kLstmLengths = 9;  // Only in float.
+inline constexpr int kLstmLengths = 9;         // Only in float.
 
 // In float, though the two matrices may be int8. Recurrent weights of rank 1
 // are the diagonals of the gates' matrices.

@@ -32,8 +32,9 @@ absl::Status CheckOptionalInputs(const NodeView& in, const LstmSizes& sizes) {
 
 }  // namespace
 
-absl::StatusOr<TensorTypes> InferLstmShapes(
-    InferContext& in, const schema::SequenceOrder& order, int last_input) {
+absl::StatusOr<TensorTypes> InferLstmShapes(InferContext& in,
+                                            const schema::SequenceOrder& order,
+                                            int last_input) {
   WEEBILL_RETURN_IF_ERROR(
       in.ExpectInputs(kCellState + 1, last_input - kCellState));
   WEEBILL_ASSIGN_OR_RETURN(TensorTypes types, InferSequence(in, order, 2));

@@ -25,7 +25,8 @@ struct LstmSizes {
 
 // Checks the number and shapes of either LSTM's inputs.
 absl::StatusOr<TensorTypes> InferLstmShapes(InferContext& in,
-                                            const schema::SequenceOrder& order, int last_input);
+                                            const schema::SequenceOrder& order,
+                                            int last_input);
 
 }  // namespace weebill::ops
 

@@ -199,8 +199,8 @@ absl::Status SequenceKernel::RunUnevenRows(const RunContext& in, int64_t first,
   return absl::OkStatus();
 }
 
-void SequenceKernel::RunRows(const RunContext& in, int64_t first,
-                             int64_t rows, int64_t length) const {
+void SequenceKernel::RunRows(const RunContext& in, int64_t first, int64_t rows,
+                             int64_t length) const {
   const int state_count = static_cast<int>(in.outputs.size()) - 1;
   for (int i = 0; i < state_count; ++i) {
     const Tensor& state = in.output(1 + i);

@@ -47,6 +47,8 @@ struct UnaryKernels {
 
   // From float to int8: round(x * alpha) + beta.
   UnaryMicrokernel quantize;
+  // The same, but round(x / alpha) + beta.
+  UnaryMicrokernel quantize_by_division;
   // To float: (x - beta) * alpha.
   UnaryMicrokernel dequantize_int8, dequantize_uint8;
 

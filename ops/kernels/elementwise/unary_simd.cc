@@ -127,13 +127,18 @@ HWY_INLINE Floats Scale(Floats x, const Parameters& parameters) {
   return x * parameters.alpha;
 }
 
+HWY_INLINE Floats Unscale(Floats x, const Parameters& parameters) {
+  return x / parameters.alpha;
+}
+
 HWY_INLINE Floats Dequantize(Floats x, const Parameters& parameters) {
   return (x - parameters.beta) * parameters.alpha;
 }
 
-void Quantize(const UnaryRows& rows, float inverse_scale, float zero_point) {
+template <Function kToSteps>
+void Quantize(const UnaryRows& rows, float alpha, float zero_point) {
   const Writer<int8_t> writer({-128, 127, static_cast<int32_t>(zero_point)});
-  MapRows<float, Scale>(rows, {Splat(inverse_scale), Splat(0)}, writer);
+  MapRows<float, kToSteps>(rows, {Splat(alpha), Splat(0)}, writer);
 }
 
 // These return how many leading bytes they have done.
@@ -265,7 +270,8 @@ extern constinit const UnaryKernels kUnaryKernels = {
     .erf = Map<Plain<Erf>>,
     .hard_sigmoid = Map<HardSigmoid>,
     .softplus = Map<Plain<Softplus>>,
-    .quantize = Quantize,
+    .quantize = Quantize<Scale>,
+    .quantize_by_division = Quantize<Unscale>,
     .dequantize_int8 = Map<Dequantize, int8_t>,
     .dequantize_uint8 = Map<Dequantize, uint8_t>,
     .look_up = LookUp,

@@ -71,10 +71,10 @@ absl::Status CheckInputScales(InferContext& in, int scaled_axes) {
   }
   if (!in.has_input(kProductInputScales) ||
       !in.has_input(kProductInputZeroPoints) ||
-      in.type(kProductInput).quantized() || in.result().element != kFloat32) {
+      in.type(kProductInput).quantized() || in.result().quantized()) {
     return Invalid(
         "the input's scales and zero points must come together, with an "
-        "input that has none of its own, and a float32 result");
+        "input that has none of its own, and a float32 or int32 result");
   }
   WEEBILL_RETURN_IF_ERROR(in.ExpectElement(kProductInput, {kInt8}));
   WEEBILL_RETURN_IF_ERROR(in.ExpectElement(kProductInputScales, {kFloat32}));

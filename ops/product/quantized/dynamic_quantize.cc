@@ -1,5 +1,9 @@
 #include "ops/product/quantized/dynamic_quantize.h"
 
+#include <algorithm>
+#include <span>
+
+#include "ops/kernels/elementwise/unary.h"
 #include "ops/kernels/int8/dynamic_range.h"
 #include "ops/reference/quantized/dynamic_quantize.h"
 
@@ -55,6 +59,84 @@ class DynamicQuantizeKernel final : public Kernel {
   bool symmetric_;
 };
 
+// A tile is one piece of the tensor. The first step finds each piece's range.
+class DividingQuantizeKernel final : public Kernel {
+ public:
+  explicit DividingQuantizeKernel(const PrepareContext& in) {
+    if (in.wants_reference()) return;
+    extend_range_ = ChooseRow(DynamicRangeKernels(), in.isa()).extend_range;
+    name_ = ChooseRow(DynamicRangeKernels(), in.isa()).name;
+    quantize_ = ChooseRow(UnaryKernelTable(), in.isa()).quantize_by_division;
+  }
+
+  std::string_view name() const override { return name_; }
+
+  Steps Plan(const PlanContext& in) const override {
+    const int64_t size = in.input(0).size();
+    Steps steps = Step{.tiles = PieceCount(size), .cost = size / 16};
+    steps.Add({.tiles = PieceCount(size), .cost = size / 6});
+    steps.shared_scratch = kMostPieces * sizeof(Range);
+    return steps;
+  }
+
+  absl::Status Run(const RunContext& in, TileRange tiles) const override {
+    const int64_t size = in.input(0).size();
+    const float* values = in.input(0).as<float>();
+    const std::span ranges(static_cast<Range*>(in.shared_scratch),
+                           PieceCount(size));
+    const auto start = [&](int64_t piece) {
+      return size * piece / std::ssize(ranges);
+    };
+    if (in.step == 1) {
+      Quantize(in, ranges, start(tiles.begin), start(tiles.end));
+      return absl::OkStatus();
+    }
+    for (int64_t piece = tiles.begin; piece < tiles.end; ++piece) {
+      ranges[piece] = {};
+      extend_range_(values + start(piece), start(piece + 1) - start(piece),
+                    ranges[piece].min, ranges[piece].max);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Range {
+    float min = 0;
+    float max = 0;
+  };
+  static constexpr int64_t kLeastPiece = 4096;
+  static constexpr int64_t kMostPieces = 16;
+
+  static int64_t PieceCount(int64_t size) {
+    return std::clamp<int64_t>(size / kLeastPiece, 1, kMostPieces);
+  }
+
+  void Quantize(const RunContext& in, std::span<const Range> ranges,
+                int64_t begin, int64_t end) const {
+    Range whole;
+    for (const Range& range : ranges) {
+      whole = {std::min(whole.min, range.min), std::max(whole.max, range.max)};
+    }
+    const RowQuantization chosen =
+        reference::DividingQuantizationFor(whole.min, whole.max);
+    if (begin == 0) {
+      *in.output(1).as<float>() = chosen.scale;
+      *in.output(2).as<int32_t>() = chosen.zero_point;
+    }
+    const float* values = in.input(0).as<float>() + begin;
+    int8_t* output = in.output(0).as<int8_t>() + begin;
+    if (quantize_ == nullptr) {
+      return reference::QuantizeByDivision(values, end - begin, chosen, output);
+    }
+    quantize_({values, output, 1, end - begin, 0}, chosen.scale,
+              static_cast<float>(chosen.zero_point));
+  }
+
+  const char* name_ = "reference";
+  decltype(&reference::ExtendRange) extend_range_ = reference::ExtendRange;
+  UnaryMicrokernel quantize_ = nullptr;  // Null for the reference loop.
+};
+
 }  // namespace
 
 absl::StatusOr<TensorTypes> DynamicQuantize::Infer(InferContext& in) const {
@@ -64,6 +146,9 @@ absl::StatusOr<TensorTypes> DynamicQuantize::Infer(InferContext& in) const {
     return Invalid("the axis is ", attrs.axis, ", but must be from 0 to ",
                    in.rank(0));
   }
+  if (attrs.divides && (attrs.axis != 0 || attrs.symmetric)) {
+    return Invalid("quantizing by division takes one asymmetric scale");
+  }
   const Shape rows(in.shape(0).begin(), in.shape(0).begin() + attrs.axis);
   return TensorTypes{{ElementType::kInt8, in.shape(0)},
                      {ElementType::kFloat32, rows},
@@ -71,6 +156,7 @@ absl::StatusOr<TensorTypes> DynamicQuantize::Infer(InferContext& in) const {
 }
 
 KernelOr DynamicQuantize::Prepare(const PrepareContext& in) const {
+  if (attrs.divides) return std::make_unique<DividingQuantizeKernel>(in);
   return std::make_unique<DynamicQuantizeKernel>(
       in.wants_reference() ? nullptr
                            : &ChooseRow(DynamicRangeKernels(), in.isa()),

@@ -89,7 +89,7 @@ int8_t OutputStage::InputZeroPoint(const RunContext& in, int64_t source) const {
 }
 
 size_t OutputStage::TableBytes(int64_t channels) const {
-  return Padded(channels) * sizeof(float) * (is_float() ? 4 : 2);
+  return Padded(channels) * sizeof(float) * (finishes() ? 4 : 2);
 }
 
 ChannelTables OutputStage::Tables(const void* block, int64_t channels,
@@ -98,7 +98,7 @@ ChannelTables OutputStage::Tables(const void* block, int64_t channels,
   int32_t* first = static_cast<int32_t*>(const_cast<void*>(block)) + from;
   const int64_t size = Padded(channels);
   ChannelTables tables = {first, reinterpret_cast<float*>(first + size)};
-  if (is_float()) {
+  if (finishes()) {
     tables.weight_sums = first + 2 * size;
     tables.bias = reinterpret_cast<float*>(first + 3 * size);
   }
@@ -110,8 +110,7 @@ void OutputStage::Fill(const ChannelTables& tables, int64_t first,
                        int input_shift) const {
   const bool per_channel =
       weights_.quantized() && !weights_.quantization->per_tensor();
-  // For a float result, the input's zero point comes off later.
-  const int64_t shift = input_shift + (is_float() ? 0 : input_zero_point_);
+  const int64_t shift = input_shift + (finishes() ? 0 : input_zero_point_);
   for (int64_t i = 0; i < Padded(channels); ++i) {
     // The padding repeats the last channel.
     const int64_t channel = first + std::min(i, channels - 1);
@@ -122,7 +121,7 @@ void OutputStage::Fill(const ChannelTables& tables, int64_t first,
                               ? static_cast<const int32_t*>(bias)[channel]
                               : 0;
     tables.offsets[i] = static_cast<int32_t>(start - shift * sum);
-    if (is_float()) {
+    if (finishes()) {
       tables.scales[i] = scale;
       tables.weight_sums[i] = sum;
       tables.bias[i] =
@@ -146,6 +145,20 @@ Int8Output OutputStage::OutputOf(const RunContext& in,
           static_cast<int8_t>(result_.zero_point()),
           static_cast<int8_t>(std::max(epilogue_.min(), -128.0F)),
           static_cast<int8_t>(std::min(epilogue_.max(), 127.0F))};
+}
+
+void OutputStage::TakeOffZeroPoints(const RunContext& in,
+                                    const ChannelTables& tables,
+                                    const SumTile& tile) const {
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    const int64_t zero_point =
+        int64_t{InputZeroPoint(in, tile.source + row * tile.source_step)};
+    int32_t* sums = in.output().as<int32_t>() + tile.corner + row * tile.stride;
+    for (int64_t c = 0; c < tile.channels; ++c) {
+      sums[c] =
+          static_cast<int32_t>(sums[c] - zero_point * tables.weight_sums[c]);
+    }
+  }
 }
 
 void OutputStage::ToFloats(const RunContext& in, const ChannelTables& tables,

@@ -25,8 +25,8 @@ struct SumTile {
   int64_t source_step = 0;
 };
 
-// Numbers for each channel, from some channel on. Only a float result has the
-// last two.
+// Numbers for each channel, from some channel on. Only sums that `Finish` works
+// on have the last two.
 struct ChannelTables {
   int32_t* offsets;
   float* scales;
@@ -62,13 +62,18 @@ class OutputStage {
                       const SumTile& tile) const;
   void Finish(const RunContext& in, const ChannelTables& tables,
               const SumTile& tile) const {
-    if (is_float()) ToFloats(in, tables, tile);
+    if (is_float()) return ToFloats(in, tables, tile);
+    if (has_input_scales_) TakeOffZeroPoints(in, tables, tile);
   }
   // For last, once all of a rectangle is finished.
   const PreparedEpilogue& epilogue() const { return epilogue_; }
 
  private:
   bool is_float() const { return result_.element == ElementType::kFloat32; }
+  // Whether the input's zero point is left for `Finish`.
+  bool finishes() const { return is_float() || has_input_scales_; }
+  void TakeOffZeroPoints(const RunContext& in, const ChannelTables& tables,
+                         const SumTile& tile) const;
   void ToFloats(const RunContext& in, const ChannelTables& tables,
                 const SumTile& tile) const;
 

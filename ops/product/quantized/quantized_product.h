@@ -11,9 +11,9 @@
 //            for an int16 input; float32 too for a float result
 //   result   int8 or int16 with one scale, the int32 sums, or float32
 //
-// For a float result, two more inputs may give the scales and zero points of a
-// plain int8 input, as `DynamicQuantize` makes them: one for each image of a
-// convolution, one for each row of a matrix, or a scalar.
+// For a float or int32 result, two more inputs may give the scales and zero
+// points of a plain int8 input, as `DynamicQuantize` makes them: one for each
+// image of a convolution, one for each row of a matrix, or a scalar.
 
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"

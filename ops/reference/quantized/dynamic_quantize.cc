@@ -28,14 +28,31 @@ RowQuantization QuantizationFor(float min, float max, bool symmetric) {
   return {scale, 1 / scale, RoundToInt8(zero_point)};
 }
 
-RowQuantization QuantizeRow(const float* values, int64_t count, bool symmetric,
-                            int8_t* output) {
-  float min = 0;
-  float max = 0;
+void ExtendRange(const float* values, int64_t count, float& min, float& max) {
   for (int64_t i = 0; i < count; ++i) {
     if (values[i] < min) min = values[i];
     if (values[i] > max) max = values[i];
   }
+}
+
+RowQuantization DividingQuantizationFor(float min, float max) {
+  const float scale = min == max ? 1 : (max - min) / 255;
+  return {scale, 1 / scale, RoundToInt8(std::nearbyint(-min / scale) - 128)};
+}
+
+void QuantizeByDivision(const float* values, int64_t count,
+                        RowQuantization quantization, int8_t* output) {
+  for (int64_t i = 0; i < count; ++i) {
+    output[i] = RoundToInt8(std::nearbyint(values[i] / quantization.scale) +
+                            static_cast<float>(quantization.zero_point));
+  }
+}
+
+RowQuantization QuantizeRow(const float* values, int64_t count, bool symmetric,
+                            int8_t* output) {
+  float min = 0;
+  float max = 0;
+  ExtendRange(values, count, min, max);
   const RowQuantization row = QuantizationFor(min, max, symmetric);
   for (int64_t i = 0; i < count; ++i) {
     output[i] = RoundToInt8(values[i] * row.factor +

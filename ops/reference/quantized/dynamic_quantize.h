@@ -17,6 +17,15 @@ struct RowQuantization {
 // uses -127 to 127, and any other all of int8.
 RowQuantization QuantizationFor(float min, float max, bool symmetric);
 
+// Widens `min` and `max` to take in the values. NaN is passed over.
+void ExtendRange(const float* values, int64_t count, float& min, float& max);
+
+// ONNX's rule, which has no use for the factor: a value is stored as
+// round(real / scale) + zero_point, with ties to even.
+RowQuantization DividingQuantizationFor(float min, float max);
+void QuantizeByDivision(const float* values, int64_t count,
+                        RowQuantization quantization, int8_t* output);
+
 // NaN takes no part in the range, and is stored as -128.
 RowQuantization QuantizeRow(const float* values, int64_t count, bool symmetric,
                             int8_t* output);

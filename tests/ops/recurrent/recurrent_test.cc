@@ -12,10 +12,11 @@ namespace weebill::ops {
 namespace {
 
 using enum graph::ElementType;
-using enum schema::CellFunction;
+
 using test::Array;
 using ::testing::HasSubstr;
 
+const schema::CellActivation kCellTanh(schema::CellFunction::kTanh, 0, 0);
 constexpr int64_t kCells = 21;
 constexpr int64_t kHidden = 10;
 constexpr int64_t kWidth = 4 * kCells;
@@ -73,7 +74,7 @@ TEST(LstmTest, TunedMatchesReferenceAtAnySize) {
   for (const bool time_major : {false, true}) {
     Lstm lstm;
     lstm.attrs.order = {time_major, /*reversed=*/!time_major};
-    lstm.attrs.activation = lstm.attrs.cell_activation = {kTanh, 0, 0};
+    lstm.attrs.activation = lstm.attrs.cell_activation = kCellTanh;
     test::ExpectTunedMatchesReference(
         [&](GraphBuilder& builder) {
           return builder.AddMany(lstm, LstmInputs(builder, false));
@@ -92,7 +93,7 @@ ValueId AddRandom(GraphBuilder& builder, std::vector<int64_t> shape) {
 
 TEST(LstmTest, PlainCellsMatchReferenceAtAnySize) {
   Lstm lstm;
-  lstm.attrs.activation = lstm.attrs.cell_activation = {kTanh, 0, 0};
+  lstm.attrs.activation = lstm.attrs.cell_activation = kCellTanh;
   test::ExpectTunedMatchesReference(
       [&](GraphBuilder& builder) {
         return builder.AddMany(lstm,
@@ -110,17 +111,17 @@ TEST(GruTest, TunedMatchesReferenceAtAnySize) {
     for (const int64_t units : {int64_t{4}, kCells}) {
       Gru gru;
       gru.attrs.order = {/*time_major=*/units == 4, /*reversed=*/resets_first};
-      gru.attrs.activation = {kTanh, 0, 0};
+      gru.attrs.activation = kCellTanh;
       const int64_t rows = (resets_first ? 2 : 3) * units;
       test::ExpectTunedMatchesReference(
           [&](GraphBuilder& builder) {
             return builder.AddMany(
-                gru, {test::AddInput(builder, {}, {-1, -1, 3 * units}),
-                      AddRandom(builder, {rows, units}),
-                      test::AddInput(builder, {}, {-1, units}),
-                      AddRandom(builder, {rows}),
-                      resets_first ? AddRandom(builder, {units, units})
-                                   : kNoValue});
+                gru,
+                {test::AddInput(builder, {}, {-1, -1, 3 * units}),
+                 AddRandom(builder, {rows, units}),
+                 test::AddInput(builder, {}, {-1, units}),
+                 AddRandom(builder, {rows}),
+                 resets_first ? AddRandom(builder, {units, units}) : kNoValue});
           },
           Runs(units == 4, {kFloat32, 3 * units}, {{kFloat32, units}}), 2e-5);
     }
@@ -163,7 +164,7 @@ TEST(IntegerLstmTest, RefusesUnusableScales) {
 TEST(RnnTest, WalksBackwardsAndReturnsItsState) {
   Rnn rnn;
   rnn.attrs.order = {/*time_major=*/false, /*reversed=*/true};
-  rnn.attrs.activation = {kClamp, 0, 100};
+  rnn.attrs.activation = {schema::CellFunction::kClamp, 0, 100};
   const auto floats = [](std::vector<int64_t> shape,
                          const std::vector<float>& values) {
     return Array::Of(kFloat32, std::move(shape), values);
@@ -187,7 +188,7 @@ TEST(RnnTest, DynamicRangeMatchesReference) {
   const Array weights = test::RandomArray(kInt8, {kCells, kCells}, random);
   for (const bool asymmetric : {false, true}) {
     Rnn rnn;
-    rnn.attrs.activation = {kTanh, 0, 0};
+    rnn.attrs.activation = kCellTanh;
     rnn.attrs.asymmetric = asymmetric;
     const test::GraphRecipe recipe = [&](GraphBuilder& builder) {
       return builder.AddMany(

@@ -81,9 +81,10 @@ absl::StatusOr<ValueId> StackQuantized(const LowerContext& op,
 absl::StatusOr<schema::CellActivation> CellActivationOf(
     fb::ActivationFunctionType activation) {
   using enum fb::ActivationFunctionType;
-  using enum schema::CellFunction;
+  constexpr auto kClamp = schema::CellFunction::kClamp;
   using schema::CellActivation;
-  if (activation == TANH) return CellActivation(kTanh, 0, 0);
+  if (activation == TANH)
+    return CellActivation(schema::CellFunction::kTanh, 0, 0);
   if (activation == NONE) return CellActivation(kClamp, -INFINITY, INFINITY);
   if (activation == RELU) return CellActivation(kClamp, 0, INFINITY);
   if (activation == RELU_N1_TO_1) return CellActivation(kClamp, -1, 1);

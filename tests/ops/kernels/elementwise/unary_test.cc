@@ -152,6 +152,10 @@ TEST_P(UnaryKernelTest, QuantizesTiesToEvenAndSaturates) {
     reference::Unary({}, {input.data(), {&count, 1}, &float32},
                      {expected.data(), {&count, 1}, &int8});
     EXPECT_TRUE(AllClose<int8_t>(actual, expected));
+    std::ranges::fill(actual, 0);
+    GetParam().quantize_by_division({input.data(), actual.data(), 1, count, 0},
+                                    int8.scale(), zero_point);
+    EXPECT_TRUE(AllClose<int8_t>(actual, expected));
   }
 }
 
