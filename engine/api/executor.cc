@@ -122,4 +122,12 @@ Status Executor::SetObserver(TensorObserver observer) {
                 [&] { return session_->SetObserver(std::move(observer)); });
 }
 
+Status Executor::StartProfiling(size_t max_events) {
+  return InTurn(session_, [&] { return session_->StartProfiling(max_events); });
+}
+
+Result<Profile> Executor::StopProfiling() {
+  return InTurn(session_, [&] { return session_->StopProfiling(); });
+}
+
 }  // namespace weebill

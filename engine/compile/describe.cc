@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/compile/fallback.h"
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/unary.h"
 #include "ops/product/chain.h"
@@ -16,6 +17,43 @@ std::string FunctionName(schema::UnaryFunction function) {
 std::string FunctionName(schema::BinaryFunction function) {
   return std::string(schema::EnumNameBinaryFunction(function)).erase(0, 1);
 }
+
+std::string KernelName(const ProgramNode& node) {
+  if (node.kind == ProgramNode::Kind::kView) return "view";
+  return node.kernel ? std::string(node.kernel->name()) : "engine";
+}
+
+std::vector<TensorInfo> DescribeValues(const graph::Graph& graph,
+                                       const graph::ValueIds& ids) {
+  std::vector<TensorInfo> infos;
+  for (const ValueId id : ids) {
+    if (id != kNoValue) infos.push_back(DescribeValue(graph.values[id]));
+  }
+  return infos;
+}
+
+void AppendNodes(const Program& program, int depth,
+                 std::vector<NodeInfo>& infos) {
+  for (size_t i = 0; i < program.nodes.size(); ++i) {
+    const graph::Node& node = program.graph.nodes[i];
+    NodeInfo& info = infos.emplace_back(
+        NodeInfo{node.name, OperatorName(node), KernelName(program.nodes[i]),
+                 DescribeValues(program.graph, node.inputs),
+                 DescribeValues(program.graph, node.outputs), depth,
+                 program.nodes[i].source_names});
+    if (node.why_not_fused != nullptr) info.why_not_fused = node.why_not_fused;
+    if (info.kernel.find("reference") != std::string::npos) {
+      info.why_reference = program.wants_reference
+                               ? "the reference path was asked for"
+                               : WhyReference(program.graph, node);
+    }
+    for (const Program& subprogram : program.nodes[i].subprograms) {
+      AppendNodes(subprogram, depth + 1, infos);
+    }
+  }
+}
+
+}  // namespace
 
 std::string OperatorName(const graph::Node& node) {
   std::string name(node.op->name());
@@ -40,36 +78,6 @@ std::string OperatorName(const graph::Node& node) {
   }
   return name;
 }
-
-std::string KernelName(const ProgramNode& node) {
-  if (node.kind == ProgramNode::Kind::kView) return "view";
-  return node.kernel ? std::string(node.kernel->name()) : "engine";
-}
-
-std::vector<TensorInfo> DescribeValues(const graph::Graph& graph,
-                                       const graph::ValueIds& ids) {
-  std::vector<TensorInfo> infos;
-  for (const ValueId id : ids) {
-    if (id != kNoValue) infos.push_back(DescribeValue(graph.values[id]));
-  }
-  return infos;
-}
-
-void AppendNodes(const Program& program, int depth,
-                 std::vector<NodeInfo>& infos) {
-  for (size_t i = 0; i < program.nodes.size(); ++i) {
-    const graph::Node& node = program.graph.nodes[i];
-    infos.push_back({node.name, OperatorName(node),
-                     KernelName(program.nodes[i]),
-                     DescribeValues(program.graph, node.inputs),
-                     DescribeValues(program.graph, node.outputs), depth});
-    for (const Program& subprogram : program.nodes[i].subprograms) {
-      AppendNodes(subprogram, depth + 1, infos);
-    }
-  }
-}
-
-}  // namespace
 
 TensorInfo DescribeTensor(const std::string& name,
                           const graph::TensorType& type) {

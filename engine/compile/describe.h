@@ -1,6 +1,7 @@
 #ifndef WEEBILL_ENGINE_COMPILE_DESCRIBE_H_
 #define WEEBILL_ENGINE_COMPILE_DESCRIBE_H_
 
+#include <string>
 #include <vector>
 
 #include "engine/compile/program.h"
@@ -21,6 +22,9 @@ inline TensorView ViewOf(const ops::Tensor& tensor) {
   return {ToPublic(tensor.element()), tensor.shape, tensor.data,
           tensor.bytes()};
 }
+
+// Such as "Conv+Add+Clamp".
+std::string OperatorName(const graph::Node& node);
 
 TensorInfo DescribeTensor(const std::string& name,
                           const graph::TensorType& type);

@@ -70,6 +70,7 @@ struct ProgramNode {
   std::vector<Program> subprograms;
   NumberRange dims;
   int listed_as = 0;  // Its index in `Model::Nodes`.
+  std::vector<std::string> source_names;
 };
 
 // Nodes whose shapes are all known when the first of them is reached.
@@ -108,6 +109,7 @@ struct Program {
   std::vector<Segment> segments;
   // Extents, element counts, offsets and dims, with the static ones filled in.
   std::vector<int64_t> numbers;
+  bool wants_reference = false;
 };
 
 }  // namespace weebill::engine

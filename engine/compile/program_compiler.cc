@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/compile/lineage.h"
 #include "engine/compile/segments.h"
 #include "ops/control/control_flow.h"
 #include "ops/control/dim_values.h"
@@ -48,6 +49,17 @@ void CopyBorrowedOutputs(Graph& graph) {
   }
 }
 
+// The copies of outputs come last, and stand for no node of the model.
+void NameSources(Lineage& lineage, Program& program) {
+  for (size_t i = 0; i < lineage.nodes.size(); ++i) {
+    Lineage::Node& source = lineage.nodes[i];
+    program.nodes[i].source_names = std::move(source.names);
+    for (size_t k = 0; k < source.subgraphs.size(); ++k) {
+      NameSources(source.subgraphs[k], program.nodes[i].subprograms[k]);
+    }
+  }
+}
+
 }  // namespace
 
 ProgramCompiler::ProgramCompiler(ops::Isa isa,
@@ -61,18 +73,24 @@ ProgramCompiler::ProgramCompiler(ops::Isa isa,
 
 absl::StatusOr<Program> ProgramCompiler::Compile(Graph graph) {
   passes::RemoveDeadNodes(graph);
+  Lineage lineage = Lineage::Of(graph);
   if (isa_ != ops::Isa::kReference) {
     WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph));
+    lineage.Follow(graph);
     WEEBILL_RETURN_IF_ERROR(passes::Fuse(graph));
+    lineage.Follow(graph);
   }
   nodes_listed_ = 0;
-  return Prepare(std::move(graph));
+  WEEBILL_ASSIGN_OR_RETURN(Program program, Prepare(std::move(graph)));
+  NameSources(lineage, program);
+  return program;
 }
 
 absl::StatusOr<Program> ProgramCompiler::Prepare(Graph graph) {
   CopyBorrowedOutputs(graph);
   std::sort(graph.input_symbols.begin(), graph.input_symbols.end());
-  Program program = {std::move(graph)};
+  Program program = {.graph = std::move(graph),
+                     .wants_reference = isa_ == ops::Isa::kReference};
   for (Node& node : program.graph.nodes) {
     absl::StatusOr<ProgramNode> prepared = PrepareNode(program.graph, node);
     if (!prepared.ok())

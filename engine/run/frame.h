@@ -105,6 +105,7 @@ class Frame {
 
   // In frame_run.cc.
   absl::Status RunNode(int index, std::byte* scratch);
+  absl::Status ProfileNode(int index, std::byte* scratch);
   absl::Status RunKernel(int index, std::byte* scratch);
   absl::Status RunReadDims(int index);
   absl::Status RunIf(int index);

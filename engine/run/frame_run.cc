@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/compile/describe.h"
+#include "engine/profile/profiler.h"
 #include "engine/run/frame.h"
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
@@ -36,8 +37,10 @@ absl::Status Frame::Run() {
     if (workspace_.observer && s > 0) Observe(segment.first_node - 1);
     for (int i = segment.first_node; i < segment.end_node; ++i) {
       if (!nodes_[i].idle) {
+        std::byte* const scratch =
+            state.arena + scratch_offsets[i - segment.first_node];
         const absl::Status status =
-            RunNode(i, state.arena + scratch_offsets[i - segment.first_node]);
+            workspace_.profiler ? ProfileNode(i, scratch) : RunNode(i, scratch);
         if (!status.ok()) {
           return graph::WithContext(status, Describe(program_.graph.nodes[i]));
         }
@@ -74,6 +77,12 @@ absl::Status Frame::RunNode(int index, std::byte* scratch) {
       break;
   }
   return absl::OkStatus();
+}
+
+absl::Status Frame::ProfileNode(int index, std::byte* scratch) {
+  return workspace_.profiler->TimeNode(
+      program_.nodes[index].listed_as, program_.graph.nodes[index],
+      nodes_[index].bound, [&] { return RunNode(index, scratch); });
 }
 
 absl::Status Frame::RunKernel(int index, std::byte* scratch) {

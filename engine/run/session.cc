@@ -187,7 +187,7 @@ absl::Status Session::Transact(absl::FunctionRef<absl::Status()> work) {
   return absl::OkStatus();
 }
 
-absl::Status Session::Run() {
+absl::Status Session::RunEntry() {
   Entry& current = entry();
   Frame& frame = *current.frame;
   current.has_outputs = false;
@@ -217,6 +217,9 @@ absl::Status Session::Run(const std::vector<const TensorList*>& inputs,
     return graph::Invalid(
         "an executor that is realtime, or that carries outputs, cannot run "
         "lists");
+  }
+  if (entry().profiler) {
+    return graph::Invalid("an executor cannot run lists while it is profiling");
   }
   return Transact([&] { return lists_.Run(selected_, inputs, outputs); });
 }

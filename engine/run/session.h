@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/compile/compiled_model.h"
+#include "engine/profile/profiler.h"
 #include "engine/run/frame.h"
 #include "engine/run/list_runner.h"
 #include "engine/run/turn_keeper.h"
@@ -37,10 +38,14 @@ class Session {
   absl::Status SetOutput(Key key, void* data, size_t bytes);
   absl::StatusOr<TensorView> Output(Key key) const;
 
-  absl::Status Run();
+  absl::Status Run() { return entry().profiler ? ProfileRun() : RunEntry(); }
   absl::Status Run(const std::vector<const TensorList*>& inputs,
                    std::vector<TensorList>& outputs);
   absl::Status SetObserver(TensorObserver observer);
+
+  // In session_profile.cc.
+  absl::Status StartProfiling(size_t max_events);
+  absl::StatusOr<Profile> StopProfiling();
 
   // In session_state.cc.
   absl::Status ResetState();
@@ -66,6 +71,7 @@ class Session {
     std::vector<TensorView> outputs;
     bool has_outputs = false;
     size_t reserved_arena = 0;
+    std::unique_ptr<Profiler> profiler;
   };
 
   struct CarriedInput {
@@ -82,6 +88,8 @@ class Session {
   Entry& entry() { return entries_[selected_]; }
   const Entry& entry() const { return entries_[selected_]; }
 
+  absl::Status RunEntry();
+  absl::Status ProfileRun();
   absl::Status BindEntry();
   absl::Status CheckCallerOutputs() const;
   // Runs `work`, and keeps its writes to variables only if it succeeds.

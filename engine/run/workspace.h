@@ -13,6 +13,8 @@
 
 namespace weebill::engine {
 
+class Profiler;
+
 // What all of an executor's threads share.
 struct SharedState {
   SharedState(size_t variable_count, std::chrono::nanoseconds timeout)
@@ -38,7 +40,8 @@ struct Workspace {
   memory::Buffer arena;
   std::vector<int64_t> symbols;
   TensorObserver observer;
-  int64_t unclocked_cost = 0;  // For `Interrupt::Check`.
+  Profiler* profiler = nullptr;  // Set only during a run that is profiled.
+  int64_t unclocked_cost = 0;    // For `Interrupt::Check`.
   // The cost of the steps so far in this run that threads could share.
   int64_t shareable_cost = 0;
 };

@@ -14,6 +14,7 @@
 #include "weebill/buffer_policy.h"
 #include "weebill/info.h"
 #include "weebill/key.h"
+#include "weebill/profile.h"
 #include "weebill/status.h"
 #include "weebill/tensor.h"
 #include "weebill/tensor_list.h"
@@ -120,6 +121,12 @@ class Executor {
 
   // Shows each tensor of later runs to `observer`. Null stops that.
   Status SetObserver(TensorObserver observer);
+
+  // Times each node in later runs of this entry point, from nothing. The first
+  // `max_events` calls are also kept one by one, for a trace. Lists cannot be
+  // run meanwhile.
+  Status StartProfiling(size_t max_events = 0);
+  Result<Profile> StopProfiling();
 
  private:
   friend class Model;

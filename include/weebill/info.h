@@ -69,6 +69,11 @@ struct NodeInfo {
   std::vector<TensorInfo> outputs;
   // Nodes inside If and While follow that node, one level deeper.
   int depth = 0;
+  // The model's own nodes whose work it does, in the model's order.
+  std::vector<std::string> source_names;
+  // Each is empty unless there is something to explain.
+  std::string why_not_fused;
+  std::string why_reference;
 };
 
 // Bytes held, by purpose.

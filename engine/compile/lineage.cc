@@ -1,0 +1,111 @@
+#include "engine/compile/lineage.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+
+namespace weebill::engine {
+namespace {
+
+constexpr int kNoAncestor = -1;
+
+// The nodes from before the passes, each of which has at most one heir.
+class Ancestors {
+ public:
+  explicit Ancestors(const std::vector<Lineage::Node>& nodes)
+      : nodes_(nodes), claimed_(nodes.size()) {
+    for (int i = 0; i < nodes.size(); ++i) {
+      for (const graph::ValueId id : nodes[i].outputs) {
+        if (id >= producers_.size()) producers_.resize(id + 1, kNoAncestor);
+        producers_[id] = i;
+      }
+      last_named_[nodes[i].names.back()] = i;
+    }
+  }
+
+  // Claims the node whose place `heir` has taken, if there is one.
+  int ClaimPlace(const graph::Node& heir) {
+    int place = heir.outputs.empty() ? kNoAncestor : Producer(heir.outputs[0]);
+    if (place == kNoAncestor) {
+      const auto namesake = last_named_.find(heir.name);
+      if (namesake != last_named_.end()) place = namesake->second;
+    }
+    return Claim(place) ? place : kNoAncestor;
+  }
+
+  // The names of the node at `place`, and of the unclaimed ones that feed it.
+  std::vector<std::string> ClaimNames(int place) {
+    std::vector<int> found = {place};
+    for (size_t next = 0; next < found.size(); ++next) {
+      for (const graph::ValueId id : nodes_[found[next]].inputs) {
+        if (Claim(Producer(id))) found.push_back(Producer(id));
+      }
+    }
+    if (found.size() == 1) return nodes_[place].names;
+    std::sort(found.begin(), found.end());
+    // A reader may have made several nodes of one.
+    absl::flat_hash_set<std::string_view> seen;
+    std::vector<std::string> names;
+    for (const int index : found) {
+      for (const std::string& name : nodes_[index].names) {
+        if (seen.insert(name).second) names.push_back(name);
+      }
+    }
+    return names;
+  }
+
+ private:
+  int Producer(graph::ValueId id) const {
+    return id >= 0 && id < producers_.size() ? producers_[id] : kNoAncestor;
+  }
+
+  bool Claim(int index) {
+    if (index == kNoAncestor || claimed_[index]) return false;
+    claimed_[index] = true;
+    return true;
+  }
+
+  const std::vector<Lineage::Node>& nodes_;
+  std::vector<bool> claimed_;
+  std::vector<int> producers_;
+  absl::flat_hash_map<std::string_view, int> last_named_;
+};
+
+}  // namespace
+
+Lineage Lineage::Of(const graph::Graph& graph) {
+  Lineage lineage;
+  lineage.Follow(graph);
+  return lineage;
+}
+
+void Lineage::Follow(const graph::Graph& rewritten) {
+  std::vector<Node> before = std::exchange(nodes, {});
+  Ancestors ancestors(before);
+  // All places first, so that no node inherits from one that is still there.
+  std::vector<int> places;
+  places.reserve(rewritten.nodes.size());
+  for (const graph::Node& node : rewritten.nodes) {
+    places.push_back(ancestors.ClaimPlace(node));
+  }
+  nodes.reserve(places.size());
+  for (const graph::Node& node : rewritten.nodes) {
+    const int place = places[nodes.size()];
+    Node& heir = nodes.emplace_back(Node{{}, node.inputs, node.outputs});
+    if (place == kNoAncestor) {
+      heir.names = {node.name};
+    } else {
+      heir.names = ancestors.ClaimNames(place);
+      heir.subgraphs = std::move(before[place].subgraphs);
+    }
+    heir.subgraphs.resize(node.subgraphs.size());
+    for (size_t i = 0; i < node.subgraphs.size(); ++i) {
+      heir.subgraphs[i].Follow(node.subgraphs[i]);
+    }
+  }
+}
+
+}  // namespace weebill::engine
