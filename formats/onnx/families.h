@@ -15,6 +15,13 @@ namespace weebill::formats::onnx {
 // Elementwise functions, reductions and indices.
 std::span<const Lowering> ElementwiseLowerings();
 std::span<const Lowering> ReduceLowerings();
+std::span<const Lowering> IndexingLowerings();
+std::span<const Lowering> SelectionLowerings();
+std::span<const Lowering> EinsumLowerings();
+std::span<const Lowering> SamplingLowerings();
+std::span<const Lowering> SignalLowerings();
+std::span<const Lowering> LossLowerings();
+std::span<const Lowering> RandomLowerings();
 
 // Transformers.
 

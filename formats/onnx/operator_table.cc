@@ -13,6 +13,13 @@ std::span<const Family> Families() {
       // Elementwise functions, reductions and indices.
       {"Elementwise", ElementwiseLowerings()},
       {"Reductions", ReduceLowerings()},
+      {"Indices", IndexingLowerings()},
+      {"Sorting and selection", SelectionLowerings()},
+      {"Einstein summation", EinsumLowerings()},
+      {"Sampling of images", SamplingLowerings()},
+      {"Signals", SignalLowerings()},
+      {"Losses", LossLowerings()},
+      {"Random numbers", RandomLowerings()},
 
       // Transformers.
 

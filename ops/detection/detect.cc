@@ -1,6 +1,7 @@
 #include "ops/detection/detect.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ops/movement/checks.h"
@@ -54,6 +55,36 @@ absl::Status RunSuppression(const RunContext& in) {
     in.output(1).as<float>()[i] = used ? scores[chosen[i]] : 0;
   }
   *in.output(2).as<int32_t>() = chosen.size();
+  return absl::OkStatus();
+}
+
+absl::Status RunSuppressionByClass(const RunContext& in) {
+  const float overlap = *in.input(2).as<float>();
+  if (!(overlap >= 0 && overlap <= 1)) {
+    return Invalid("the overlap threshold is ", overlap,
+                   ", but must be from 0 to 1");
+  }
+  const float threshold = *in.input(3).as<float>();
+  const int64_t classes = in.input(1).shape[1];
+  const int64_t count = in.input(1).shape[2];
+  auto* const rows = in.output(0).as<int64_t>();
+  int64_t* next = rows;
+  for (int64_t list = 0; list * count < in.input(1).size(); ++list) {
+    const int64_t image = list / classes;
+    Suppressor suppressor(in.input(0).as<float>() + image * count * 4, count,
+                          in.scratch);
+    const float* scores = in.input(1).as<float>() + list * count;
+    std::transform(
+        scores, scores + count, suppressor.scores(),
+        [=](float score) { return score <= threshold ? NAN : score; });
+    for (const int64_t box :
+         suppressor.Choose({in.dims[0], -INFINITY, overlap, true})) {
+      next =
+          std::ranges::copy(std::array{image, list % classes, box}, next).out;
+    }
+  }
+  *in.output(1).as<int64_t>() = (next - rows) / 3;
+  std::fill(next, rows + in.output(0).size(), 0);
   return absl::OkStatus();
 }
 
@@ -117,6 +148,30 @@ KernelOr SuppressBoxes::Prepare(const PrepareContext& /*in*/) const {
   return MakeSerialKernel(
       RunSuppression, {.scratch = [](const PlanContext& plan) {
         return Suppressor::ScratchBytes(plan.input(1).size());
+      }});
+}
+
+absl::StatusOr<TensorTypes> SuppressByClass::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(4));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectDims(1));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectElement(1, {kFloat32}));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(1, 3));
+  const Shape& scores = in.shape(1);
+  WEEBILL_RETURN_IF_ERROR(ExpectSameEncoding(in, 0, 1));
+  WEEBILL_RETURN_IF_ERROR(
+      ExpectShape(in, 0, {scores[0], scores[2], 4}, "the boxes"));
+  for (const int i : {2, 3})
+    WEEBILL_RETURN_IF_ERROR(ExpectSingleValue(in, i, 1));
+  WEEBILL_RETURN_IF_ERROR(
+      in.RequireAtLeast(in.dims()[0], 0, "the number of boxes for a class"));
+  return TensorTypes{{kInt64, {scores[0] * scores[1] * in.dims()[0], 3}},
+                     {kInt64, {}}};
+}
+
+KernelOr SuppressByClass::Prepare(const PrepareContext& /*in*/) const {
+  return MakeSerialKernel(
+      RunSuppressionByClass, {.scratch = [](const PlanContext& plan) {
+        return Suppressor::ScratchBytes(plan.input(1).shape[2]);
       }});
 }
 

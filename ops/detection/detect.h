@@ -36,6 +36,20 @@ struct SuppressBoxes {
   KernelOr Prepare(const PrepareContext& in) const;
 };
 
+// The same for each class of each image, whose boxes all classes share.
+//
+// Inputs, in float32: boxes [batch, n, 4]; scores [batch, classes, n]; the
+// greatest overlap that is allowed; and the score that a box must exceed, or
+// NaN for none. Dims: the most to choose for a class. Outputs, in int64: room
+// for all rows of image, class and box, which are zero past the count; and the
+// count, a scalar.
+struct SuppressByClass {
+  static constexpr std::string_view kName = "SuppressByClass";
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
 }  // namespace weebill::ops
 
 #endif  // WEEBILL_OPS_DETECTION_DETECT_H_

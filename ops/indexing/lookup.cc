@@ -25,8 +25,8 @@ absl::StatusOr<TensorTypes> FlattenIndices::Infer(InferContext& in) const {
 }
 
 KernelOr FlattenIndices::Prepare(const PrepareContext& /*in*/) const {
-  return MakeSerialKernel([skip = attrs.skip_outside](const RunContext& run) {
-    return reference::FlattenIndices(run.input(0), run.dims, skip,
+  return MakeSerialKernel([attrs = attrs](const RunContext& run) {
+    return reference::FlattenIndices(run.input(0), run.dims, attrs,
                                      run.output());
   });
 }
@@ -83,24 +83,27 @@ KernelOr ReverseSequence::Prepare(const PrepareContext& /*in*/) const {
 }
 
 absl::StatusOr<FlatAccess> AddFlatAccess(GraphBuilder& builder, ValueId tensor,
-                                         ValueId positions, bool skip_outside) {
+                                         ValueId positions,
+                                         const schema::FlattenIndicesT& rule,
+                                         int batch_dims) {
   const Shape shape = builder.shape(tensor);
   const Shape given = builder.shape(positions);
   if (given.empty() || !given.back().is_static() ||
-      given.back().value() > std::ssize(shape)) {
+      given.back().value() > std::ssize(shape) - batch_dims) {
     return Invalid("the indices have the shape ", graph::ToString(given),
                    ", but it must end in a static extent of at most ",
-                   shape.size());
+                   std::ssize(shape) - batch_dims);
   }
-  const auto rest = shape.begin() + given.back().value();
-  const Shape leading(shape.begin(), rest);
-  Shape merged = {graph::ElementCount(leading)};
+  const auto first = shape.begin() + batch_dims;
+  const auto rest = first + given.back().value();
+  const Shape leading(first, rest);
+  Shape merged(shape.begin(), first);
+  merged.push_back(graph::ElementCount(leading));
   merged.insert(merged.end(), rest, shape.end());
-  FlattenIndices flatten;
-  flatten.attrs.skip_outside = skip_outside;
   FlatAccess access;
   WEEBILL_ASSIGN_OR_RETURN(
-      access.indices, builder.Add(flatten, {positions}, {.dims = leading}));
+      access.indices,
+      builder.Add(FlattenIndices{rule}, {positions}, {.dims = leading}));
   WEEBILL_ASSIGN_OR_RETURN(access.tensor,
                            AddReshape(builder, tensor, std::move(merged)));
   return access;

@@ -47,10 +47,11 @@ struct FlatAccess {
 };
 
 // Readies `tensor` for a Gather or a Scatter at `positions`, whose last axis
-// has a coordinate for each of its leading axes.
-absl::StatusOr<FlatAccess> AddFlatAccess(GraphBuilder& builder, ValueId tensor,
-                                         ValueId positions,
-                                         bool skip_outside = false);
+// has a coordinate for each of its leading axes. The first `batch_dims` axes
+// are passed over, and stay as they are.
+absl::StatusOr<FlatAccess> AddFlatAccess(
+    GraphBuilder& builder, ValueId tensor, ValueId positions,
+    const schema::FlattenIndicesT& rule = {}, int batch_dims = 0);
 
 }  // namespace weebill::ops
 

@@ -148,13 +148,12 @@ KernelOr OneHot::Prepare(const PrepareContext& in) const {
 absl::StatusOr<ValueId> AddScatterNd(GraphBuilder& builder, ValueId base,
                                      ValueId positions, ValueId updates,
                                      ScatterReduction reduction,
-                                     bool skip_outside) {
-  WEEBILL_ASSIGN_OR_RETURN(
-      const FlatAccess flat,
-      AddFlatAccess(builder, base, positions, skip_outside));
+                                     const schema::FlattenIndicesT& rule) {
+  WEEBILL_ASSIGN_OR_RETURN(const FlatAccess flat,
+                           AddFlatAccess(builder, base, positions, rule));
   Scatter scatter;
   scatter.attrs.reduction = reduction;
-  scatter.attrs.skip_negative = skip_outside;
+  scatter.attrs.skip_negative = rule.skip_outside;
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId result,
       builder.Add(scatter, {flat.tensor, flat.indices, updates}));

@@ -46,7 +46,7 @@ struct OneHot {
 absl::StatusOr<ValueId> AddScatterNd(GraphBuilder& builder, ValueId base,
                                      ValueId positions, ValueId updates,
                                      schema::ScatterReduction reduction,
-                                     bool skip_outside = false);
+                                     const schema::FlattenIndicesT& rule = {});
 
 // Spreads the elements of each axis `dilations` apart, with `fill` between
 // them.

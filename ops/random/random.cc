@@ -1,5 +1,6 @@
 #include "ops/random/random.h"
 
+#include "ops/control/variable.h"
 #include "ops/reference/random/random.h"
 #include "ops/serial_kernel.h"
 
@@ -69,6 +70,19 @@ KernelOr Multinomial::Prepare(const PrepareContext& /*in*/) const {
     return logits.size() == 0 ? 0 : logits.shape[1] * sizeof(double);
   };
   return MakeSerialKernel(draw, {.scratch = scratch});
+}
+
+absl::StatusOr<ValueId> AddDraw(GraphBuilder& builder, int variable,
+                                graph::Node draw) {
+  const TensorType type(ElementType::kUint64, {});
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId position,
+                           builder.Add(ReadVariable{variable, type}, {}));
+  draw.inputs.insert(draw.inputs.begin(), position);
+  WEEBILL_ASSIGN_OR_RETURN(const ValueIds results,
+                           builder.AddNode(std::move(draw)));
+  WEEBILL_RETURN_IF_ERROR(
+      builder.AddMany(AssignVariable{variable, type}, {results[1]}).status());
+  return results[0];
 }
 
 }  // namespace weebill::ops

@@ -5,6 +5,7 @@
 // as a uint64 scalar, and output 1 is the position for the next draw. A graph
 // keeps it in a variable.
 
+#include "ops/graph_builder.h"
 #include "ops/operator.h"
 #include "schema/ops/random_generated.h"
 
@@ -31,6 +32,11 @@ struct Multinomial {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+// Adds one of these, which lacks its first input, between a read and a write of
+// the variable that holds its position. Returns the numbers.
+absl::StatusOr<ValueId> AddDraw(GraphBuilder& builder, int variable,
+                                graph::Node draw);
 
 }  // namespace weebill::ops
 

@@ -6,8 +6,8 @@
 
 namespace weebill::ops {
 
-// Running sums along an axis. Plain integers wrap. A quantized result has the
-// node's encoding.
+// Running sums, or products, along an axis. Plain integers wrap. A quantized
+// result has the node's encoding.
 struct CumulativeSum {
   static constexpr std::string_view kName = "CumulativeSum";
 

@@ -115,6 +115,34 @@ KernelOr RealFft::Prepare(const PrepareContext& in) const {
       }});
 }
 
+absl::StatusOr<TensorTypes> Fourier::Infer(InferContext& in) const {
+  WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));
+  WEEBILL_RETURN_IF_ERROR(
+      in.ExpectElement(0, {ElementType::kFloat32, ElementType::kFloat64}));
+  WEEBILL_RETURN_IF_ERROR(in.ExpectRank(0, 2, kMaxRank));
+  WEEBILL_RETURN_IF_ERROR(
+      in.RequireEqual(in.shape(0).back(), 2, "the parts of a complex number")
+          .status());
+  WEEBILL_RETURN_IF_ERROR(
+      in.RequireAtLeast(kMaxFftLength, in.shape(0)[in.rank(0) - 2],
+                        "the limit on a transform's length"));
+  return TensorTypes{in.type(0)};
+}
+
+KernelOr Fourier::Prepare(const PrepareContext& /*in*/) const {
+  using Number = std::complex<double>;
+  return MakeSerialKernel(
+      [](const RunContext& run) {
+        reference::Fourier(run.input(0), static_cast<Number*>(run.scratch),
+                           run.output());
+        return absl::OkStatus();
+      },
+      {.scratch = [](const PlanContext& plan) {
+        return reference::FourierRoom(plan.input(0).shape.last(2)[0]) *
+               sizeof(Number);
+      }});
+}
+
 absl::StatusOr<TensorTypes> ComplexPart::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));
   WEEBILL_RETURN_IF_ERROR(in.ExpectElement(0, {ElementType::kComplex64}));

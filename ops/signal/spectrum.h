@@ -15,6 +15,15 @@ struct RealFft {
   KernelOr Prepare(const PrepareContext& in) const;
 };
 
+// The Fourier transform of floats [..., n, 2], which are n complex numbers, for
+// any n. It is worked out in double.
+struct Fourier {
+  static constexpr std::string_view kName = "Fourier";
+
+  absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
+  KernelOr Prepare(const PrepareContext& in) const;
+};
+
 // A float from each complex number.
 struct ComplexPart {
   static constexpr std::string_view kName = "ComplexPart";

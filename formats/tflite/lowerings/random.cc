@@ -8,7 +8,6 @@
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "formats/tflite/subgraph_reader.h"
-#include "ops/control/variable.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -51,17 +50,10 @@ absl::Status SetDrawn(LowerContext& op, Draw draw, ValueIds inputs,
   const bool seeded = seed != 0 || seed2 != 0;
   draw.attrs.key = seeded ? seed : kUnseededKey;
   draw.attrs.stream = seeded ? seed2 : variable;
-
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId position,
-                           builder.Add(ops::ReadVariable{variable, type}, {}));
-  inputs.insert(inputs.begin(), position);
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueIds results,
-      builder.AddMany(std::move(draw), std::move(inputs), std::move(args)));
-  WEEBILL_RETURN_IF_ERROR(
-      builder.AddMany(ops::AssignVariable{variable, type}, {results[1]})
-          .status());
-  return op.SetOutput(results[0]);
+  return op.SetOutput(
+      ops::AddDraw(builder, variable,
+                   ops::MakeNode(ops::MakeOp(std::move(draw)),
+                                 std::move(inputs), std::move(args))));
 }
 
 absl::Status LowerRandom(LowerContext& op) {

@@ -12,7 +12,8 @@ namespace weebill::ops::reference {
 // Each is described with the operator of its name. Axes count from the start.
 
 absl::Status FlattenIndices(const Tensor& positions, Extents shape,
-                            bool skip_outside, const Tensor& output);
+                            const schema::FlattenIndicesT& attrs,
+                            const Tensor& output);
 
 absl::Status Embedding(const Tensor& table, const Tensor& indices,
                        const Tensor& output);

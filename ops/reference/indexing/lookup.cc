@@ -57,16 +57,20 @@ absl::Status RangeTooLong() {
 }  // namespace
 
 absl::Status FlattenIndices(const Tensor& positions, Extents shape,
-                            bool skip_outside, const Tensor& output) {
+                            const schema::FlattenIndicesT& attrs,
+                            const Tensor& output) {
   const Indices coordinates(positions);
   const int64_t count = output.size();
   for (int64_t i = 0; i < count; ++i) {
     int64_t flat = 0;
     for (size_t axis = 0; axis < shape.size() && flat >= 0; ++axis) {
       const int64_t index = coordinates[i * shape.size() + axis];
-      const bool inside = index >= 0 && index < shape[axis];
-      if (!inside && !skip_outside) return IndexOutside(index, shape[axis]);
-      flat = inside ? flat * shape[axis] + index : -1;
+      const int64_t extent = shape[axis];
+      const int64_t lowest = attrs.negative_indices ? -extent : 0;
+      const bool inside = index >= lowest && index < extent;
+      if (!inside && !attrs.skip_outside)
+        return IndexOutside(index, extent, lowest);
+      flat = inside ? flat * extent + (index < 0 ? index + extent : index) : -1;
     }
     output.as<int64_t>()[i] = flat;
   }

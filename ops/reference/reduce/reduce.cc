@@ -171,19 +171,19 @@ void CumulativeSum(const schema::CumulativeSumT& attrs, const Tensor& input,
   const Reals from(input);
   const Reals to(output);
   ForEachLine(shape, [&](int64_t first) {
-    uint64_t whole = 0;  // Unsigned, so that it wraps.
-    double real = 0;
+    uint64_t whole = attrs.product ? 1 : 0;  // Unsigned, so that it wraps.
+    double real = attrs.product ? 1 : 0;
     for (int64_t i = 0; i < shape.extent; ++i) {
       const int64_t at =
           first + (attrs.reverse ? shape.extent - 1 - i : i) * shape.inner;
       if (integers) {
-        const uint64_t after =
-            whole + LoadInteger(input.data, input.element(), at);
+        const int64_t x = LoadInteger(input.data, input.element(), at);
+        const uint64_t after = attrs.product ? whole * x : whole + x;
         StoreInteger(static_cast<int64_t>(attrs.exclusive ? whole : after),
                      output.data, output.element(), at);
         whole = after;
       } else {
-        const double after = real + from[at];
+        const double after = attrs.product ? real * from[at] : real + from[at];
         to.Set(at, attrs.exclusive ? real : after);
         real = after;
       }

@@ -12,6 +12,11 @@ namespace weebill::ops::reference {
 void RealFft(const Tensor& input, std::complex<double>* room,
              const Tensor& output);
 
+// How many numbers `room` must hold, for transforms of `length`.
+int64_t FourierRoom(int64_t length);
+void Fourier(const Tensor& input, std::complex<double>* room,
+             const Tensor& output);
+
 void ComplexPart(schema::ComplexFunction function, const Tensor& input,
                  const Tensor& output);
 

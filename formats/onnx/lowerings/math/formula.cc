@@ -253,6 +253,12 @@ absl::Status Formula::SetOutput(Expr value, int i) {
   return status_;
 }
 
+absl::Status Formula::SetOutputs(std::initializer_list<Expr> values) {
+  int i = 0;
+  for (const Expr& value : values) Require(SetOutput(value, i++));
+  return status_;
+}
+
 AroundAxis SplitAround(const Shape& shape, Expr axis) {
   Formula& f = axis.formula();
   const Expr extents = f.Sizes(shape);

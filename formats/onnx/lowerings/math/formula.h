@@ -99,6 +99,7 @@ class Formula {
   LowerContext& op() const { return op_; }
   ops::GraphBuilder& builder() const { return op_.builder(); }
   bool ok() const { return status_.ok(); }
+  const absl::Status& status() const { return status_; }
 
   // Needs `has_input(i)`.
   Expr input(int i) { return {*this, op_.input(i)}; }
@@ -132,8 +133,9 @@ class Formula {
     return AddNode(ops::MakeOp(std::move(op)), inputs, std::move(args))[0];
   }
 
-  // Returns the first error.
+  // These return the first error.
   absl::Status SetOutput(Expr value, int i = 0);
+  absl::Status SetOutputs(std::initializer_list<Expr> values);
 
  private:
   LowerContext& op_;

@@ -240,12 +240,13 @@ absl::Status LowerSoftmaxFamily(LowerContext& op) {
       AlongLastAxis(op.op_type(), x.Transpose(there)).Transpose(back));
 }
 
-absl::Status LowerCumSum(LowerContext& op) {
+absl::Status LowerCumulative(LowerContext& op) {
   Formula f(op);
   const Expr x = f.input(0);
-  ops::CumulativeSum sum = {{.axis = 1,
-                             .exclusive = op.Flag("exclusive"),
-                             .reverse = op.Flag("reverse")}};
+  const ops::CumulativeSum sum = {{.axis = 1,
+                                   .exclusive = op.Flag("exclusive"),
+                                   .reverse = op.Flag("reverse"),
+                                   .product = op.op_type() == "CumProd"}};
   const Expr axis = f.ScalarInput(1, "the axis").Cast(ElementType::kInt64);
   const AroundAxis around =
       SplitAround(x.shape(), WrapNegative(axis, x.rank()));
@@ -262,7 +263,8 @@ constexpr Lowering ReduceRow(std::string_view name,
 constexpr Lowering kReduceRows[] = {
     {"ArgMax", LowerArgMinOrMax, {1}, {1}, "axis keepdims select_last_index"},
     {"ArgMin", LowerArgMinOrMax, {1}, {1}, "axis keepdims select_last_index"},
-    {"CumSum", LowerCumSum, {11}, {2}, "exclusive reverse"},
+    {"CumProd", LowerCumulative, {26}, {2}, "exclusive reverse"},
+    {"CumSum", LowerCumulative, {11}, {2}, "exclusive reverse"},
     {"Hardmax", LowerSoftmaxFamily, {1}, {1}, "axis"},
     {"LogSoftmax", LowerSoftmaxFamily, {1}, {1}, "axis"},
     {"LpNormalization", LowerLpNormalization, {1}, {1}, "axis p"},

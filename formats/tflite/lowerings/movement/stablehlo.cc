@@ -391,7 +391,7 @@ absl::Status LowerScatter(LowerContext& op) {
   return op.SetOutput(ops::AddScatterNd(
       builder, base, windows.positions, updates,
       body == nullptr ? ScatterReduction::kReplace : body->scatter,
-      /*skip_outside=*/true));
+      {.skip_outside = true}));
 }
 
 constexpr std::string_view kSimpleBody =
