@@ -46,4 +46,15 @@ int64_t PadBefore(const schema::Window& window, int64_t input, int64_t output,
                                                          : total - total / 2;
 }
 
+graph::Dim PadBefore(const schema::Window& window, const graph::Dim& input,
+                     const graph::Dim& output, int64_t taps) {
+  if (window.padding() == schema::Padding::kExplicit) {
+    return window.pad_before();
+  }
+  const graph::Dim total =
+      Max((output - 1) * window.stride() + Reach(window, taps) - input, 0);
+  return window.padding() == schema::Padding::kSameUpper ? FloorDiv(total, 2)
+                                                         : CeilDiv(total, 2);
+}
+
 }  // namespace weebill::ops

@@ -21,6 +21,9 @@ absl::StatusOr<graph::Dim> WindowOutput(const schema::Window& window,
 // How far the first window starts before the input.
 int64_t PadBefore(const schema::Window& window, int64_t input, int64_t output,
                   int64_t taps);
+// The same, at load.
+graph::Dim PadBefore(const schema::Window& window, const graph::Dim& input,
+                     const graph::Dim& output, int64_t taps);
 
 }  // namespace weebill::ops
 

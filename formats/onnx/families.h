@@ -11,6 +11,8 @@
 namespace weebill::formats::onnx {
 
 // Convolutions, products and images.
+std::span<const Lowering> MatMulLowerings();
+std::span<const Lowering> ConvLowerings();
 
 // Elementwise functions, reductions and indices.
 std::span<const Lowering> ElementwiseLowerings();

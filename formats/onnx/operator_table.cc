@@ -9,6 +9,8 @@ namespace weebill::formats::onnx {
 std::span<const Family> Families() {
   static const std::vector<Family> kFamilies = {
       // Convolutions, products and images.
+      {"Matrix products", MatMulLowerings()},
+      {"Convolutions", ConvLowerings()},
 
       // Elementwise functions, reductions and indices.
       {"Elementwise", ElementwiseLowerings()},
