@@ -55,6 +55,8 @@ void AddLoadFlags(CLI::App& command, Flags& flags) {
                    "Take float32 in place of quantized inputs");
   command.add_flag("--float-outputs", flags.float_outputs,
                    "Return float32 in place of quantized outputs");
+  command.add_flag("--fp16-arithmetic", flags.fp16_arithmetic,
+                   "Let float products multiply in fp16, on Arm CPUs that can");
 }
 
 void AddExecutorFlags(CLI::App& command, Flags& flags) {

@@ -24,6 +24,7 @@ struct Flags {
   std::vector<std::string> layouts;
   bool float_inputs = false;
   bool float_outputs = false;
+  bool fp16_arithmetic = false;
 
   // How it is run.
   std::string entry;

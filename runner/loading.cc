@@ -136,7 +136,8 @@ Model LoadModel(const Flags& flags) {
   LoadOptions options = {.isa = flags.isa,
                          .outputs = flags.outputs,
                          .float_inputs = flags.float_inputs,
-                         .float_outputs = flags.float_outputs};
+                         .float_outputs = flags.float_outputs,
+                         .fp16_arithmetic = flags.fp16_arithmetic};
   for (const std::string& shape : flags.shapes) AddShape(shape, options);
   for (const std::string& layout : flags.layouts) AddLayout(layout, options);
   const std::map<std::string, Array> constants = ReadConstants(flags, options);
@@ -154,6 +155,10 @@ Model LoadModel(const Flags& flags) {
   if (flags.isa && *flags.isa != model->isa()) {
     Note(Cat("this CPU lacks ", IsaName(*flags.isa), "; using ",
              IsaName(model->isa())));
+  }
+  if (flags.fp16_arithmetic && !model->fp16_arithmetic()) {
+    Note(Cat("this CPU has no fp16 arithmetic with ", IsaName(model->isa()),
+             "; using float32"));
   }
   return *std::move(model);
 }

@@ -116,6 +116,8 @@ const std::vector<TensorInfo>& Model::variables() const {
 
 Isa Model::isa() const { return compiled_->isa; }
 
+bool Model::fp16_arithmetic() const { return compiled_->fp16_arithmetic; }
+
 size_t Model::weight_bytes() const { return compiled_->weight_bytes; }
 
 }  // namespace weebill

@@ -136,7 +136,10 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
     return NoSuch("input or output", *unused_layouts.begin(), choices);
   }
 
-  ProgramCompiler compiler(isa, module.symbols,
+  const ops::HalfGemmKernel* half_gemm =
+      options.fp16_arithmetic ? ops::ChooseHalfGemm(isa) : nullptr;
+  model->fp16_arithmetic = half_gemm != nullptr;
+  ProgramCompiler compiler(isa, half_gemm, module.symbols,
                            options.limits.max_memory_bytes);
   for (graph::EntryPoint& entry : module.entry_points) {
     WEEBILL_ASSIGN_OR_RETURN(model->programs.emplace_back(),

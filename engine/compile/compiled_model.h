@@ -27,6 +27,7 @@ struct CompiledModel {
   std::vector<TensorInfo> variable_infos;
   size_t symbol_count = 0;
   size_t weight_bytes = 0;
+  bool fp16_arithmetic = false;
 };
 
 // These fail with the choices. `kind` is "input" or "output".

@@ -9,6 +9,7 @@
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
 #include "ops/movement/reshape.h"
+#include "passes/half_products.h"
 #include "passes/passes.h"
 
 namespace weebill::engine {
@@ -63,9 +64,10 @@ void NameSources(Lineage& lineage, Program& program) {
 }  // namespace
 
 ProgramCompiler::ProgramCompiler(ops::Isa isa,
+                                 const ops::HalfGemmKernel* half_gemm,
                                  const std::vector<graph::SymbolInfo>& symbols,
                                  size_t max_weight_bytes)
-    : isa_(isa), weights_(max_weight_bytes) {
+    : isa_(isa), half_gemm_(half_gemm), weights_(max_weight_bytes) {
   for (const graph::SymbolInfo& symbol : symbols) {
     typical_symbols_.push_back(symbol.typical);
   }
@@ -77,6 +79,7 @@ absl::StatusOr<Program> ProgramCompiler::Compile(Graph graph) {
   if (isa_ != ops::Isa::kReference) {
     WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph));
     lineage.Follow(graph);
+    if (half_gemm_ != nullptr) passes::AllowHalfProducts(graph, *half_gemm_);
     WEEBILL_RETURN_IF_ERROR(passes::Fuse(graph));
     lineage.Follow(graph);
   }

@@ -8,6 +8,7 @@
 
 #include "engine/compile/program.h"
 #include "graph/module.h"
+#include "ops/kernels/half/half_gemm.h"
 #include "ops/kernels/isa.h"
 #include "ops/weight_store.h"
 
@@ -16,7 +17,9 @@ namespace weebill::engine {
 // Turns the graphs of one model into programs, which share their weights.
 class ProgramCompiler {
  public:
-  ProgramCompiler(ops::Isa isa, const std::vector<graph::SymbolInfo>& symbols,
+  // `half_gemm` is null unless float products may use it.
+  ProgramCompiler(ops::Isa isa, const ops::HalfGemmKernel* half_gemm,
+                  const std::vector<graph::SymbolInfo>& symbols,
                   size_t max_weight_bytes);
 
   // Rewrites the graph, unless this is the reference path, and prepares it.
@@ -32,6 +35,7 @@ class ProgramCompiler {
   void DropPackedConstants(Program& program);
 
   ops::Isa isa_;
+  const ops::HalfGemmKernel* half_gemm_;
   std::vector<int64_t> typical_symbols_;
   ops::WeightStore weights_;
   std::map<const void*, size_t> kept_constants_;

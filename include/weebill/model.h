@@ -50,6 +50,9 @@ struct LoadOptions {
   // Take or return float32 in place of each quantized input or output.
   bool float_inputs = false;
   bool float_outputs = false;
+  // Lets float convolutions and matrix products multiply in fp16, on Arm CPUs
+  // that can. It costs accuracy and range: see docs/numerics.md.
+  bool fp16_arithmetic = false;
   Limits limits;
   // How many threads may pack weights.
   int threads = 1;
@@ -92,6 +95,8 @@ class Model {
 
   // The instruction set in use.
   Isa isa() const;
+  // Whether it was asked for, and this CPU has it.
+  bool fp16_arithmetic() const;
   // Packed weights, and constants that are used where they lie.
   size_t weight_bytes() const;
   // Why the model could not be kept in `cache_dir`, as on a full disk. It has

@@ -2,6 +2,7 @@
 
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
+#include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
 #include "ops/window.h"
@@ -25,6 +26,7 @@ absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
 
 KernelOr Conv::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
+  if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference() && HasWeights(in)) {
     return PrepareFloatConv(*this, in);
   }

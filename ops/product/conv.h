@@ -6,6 +6,8 @@
 
 namespace weebill::ops {
 
+struct HalfGemmKernel;
+
 // Slides filters over images.
 //
 // Inputs: images [batch, height, width, channels]; weights of the static shape
@@ -18,6 +20,8 @@ struct Conv {
 
   schema::ConvT attrs;
   Epilogue epilogue;
+  // Set by a pass at load, if the app allows fp16 arithmetic.
+  const HalfGemmKernel* half_gemm = nullptr;
 
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;

@@ -4,6 +4,7 @@
 
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
+#include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
 
@@ -34,6 +35,7 @@ absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
 
 KernelOr MatMul::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
+  if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference()) return PrepareFloatMatMul(*this, in);
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {
     reference::FloatMatMul(BindShape(attrs, run), FloatOperandsOf(run));

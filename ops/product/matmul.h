@@ -6,6 +6,8 @@
 
 namespace weebill::ops {
 
+struct HalfGemmKernel;
+
 // Multiplies matrices.
 //
 // Inputs: a [..., rows, depth] and b [..., depth, columns], each with its last
@@ -17,6 +19,8 @@ struct MatMul {
 
   schema::MatMulT attrs;
   Epilogue epilogue;
+  // Set by a pass at load, if the app allows fp16 arithmetic.
+  const HalfGemmKernel* half_gemm = nullptr;
 
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;

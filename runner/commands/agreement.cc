@@ -10,6 +10,7 @@ namespace {
 
 // Of a tensor's largest magnitude.
 constexpr double kFloatTolerance = 1e-3;
+constexpr double kFp16Tolerance = 2e-2;
 // The share of indices or flags that near ties between floats may flip.
 constexpr double kFlippedShare = 0.01;
 // The RMS distance, as a share of the range, to which one step may grow.
@@ -53,6 +54,9 @@ Difference Compare(const Array& tuned, const Array& reference) {
 
 }  // namespace
 
+AgreementJudge::AgreementJudge(bool fp16_arithmetic)
+    : float_tolerance_(fp16_arithmetic ? kFp16Tolerance : kFloatTolerance) {}
+
 std::optional<std::string> AgreementJudge::Judge(const Array& tuned,
                                                  const Array& reference,
                                                  bool is_quantized) {
@@ -69,7 +73,7 @@ std::optional<std::string> AgreementJudge::Judge(const Array& tuned,
 
   const double largest =
       std::max(-difference.range.lowest, difference.range.highest);
-  double allowed = is_index ? 0 : kFloatTolerance * largest;
+  double allowed = is_index ? 0 : float_tolerance_ * largest;
   if (is_rounded) allowed = std::max(allowed, 1.0);
   bool agrees = difference.worst <= allowed;
   std::string limit = Cat("the limit is ", allowed);

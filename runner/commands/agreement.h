@@ -13,6 +13,8 @@ namespace weebill::runner {
 // differ by depends on what differed before it.
 class AgreementJudge {
  public:
+  explicit AgreementJudge(bool fp16_arithmetic);
+
   // How the tensor departs, if it does.
   std::optional<std::string> Judge(const Array& tuned, const Array& reference,
                                    bool is_quantized);
@@ -23,6 +25,7 @@ class AgreementJudge {
   bool is_drifting() const { return is_drifting_; }
 
  private:
+  double float_tolerance_;
   bool all_identical_ = true;
   bool is_drifting_ = false;
 };

@@ -112,7 +112,7 @@ Verification Compare(const Job& tuned_job, const Model& reference_model,
   SetInputs(tuned_job, 0, reference);
 
   Verification result = {.isa = tuned_job.model.isa()};
-  AgreementJudge judge;
+  AgreementJudge judge(tuned_job.model.fp16_arithmetic());
   for (int run = 0; run < runs; ++run) {
     const Trace tuned_trace = TraceRun(tuned, "the tuned path");
     const Trace reference_trace = TraceRun(reference, "the reference path");
@@ -159,6 +159,7 @@ void Verify(const Flags& flags) {
   MakeUpInputs(job);
   Flags reference_flags = flags;
   reference_flags.isa = Isa::kReference;
+  reference_flags.fp16_arithmetic = false;
   const Verification result =
       Compare(job, LoadModel(reference_flags), flags.runs.value_or(1));
   flags.json ? PrintJson(result) : Print(result);
