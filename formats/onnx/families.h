@@ -13,6 +13,10 @@ namespace weebill::formats::onnx {
 // Convolutions, products and images.
 std::span<const Lowering> MatMulLowerings();
 std::span<const Lowering> ConvLowerings();
+std::span<const Lowering> PoolLowerings();
+std::span<const Lowering> ResizeLowerings();
+std::span<const Lowering> SpaceLowerings();
+std::span<const Lowering> ChannelNormLowerings();
 
 // Elementwise functions, reductions and indices.
 std::span<const Lowering> ElementwiseLowerings();

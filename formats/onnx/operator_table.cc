@@ -11,6 +11,10 @@ std::span<const Family> Families() {
       // Convolutions, products and images.
       {"Matrix products", MatMulLowerings()},
       {"Convolutions", ConvLowerings()},
+      {"Pools", PoolLowerings()},
+      {"Resizing", ResizeLowerings()},
+      {"Padding and blocks", SpaceLowerings()},
+      {"Normalization by channel", ChannelNormLowerings()},
 
       // Elementwise functions, reductions and indices.
       {"Elementwise", ElementwiseLowerings()},

@@ -161,6 +161,12 @@ class ResizeKernel final : public Kernel {
 
 absl::Status CheckMethod(const schema::ResizeT& attrs, const InferContext& in) {
   using enum ElementType;
+  if (attrs.rounding > (attrs.method == schema::ResizeMethod::kNearest
+                            ? schema::ResizeRounding::MAX
+                            : schema::ResizeRounding::kByCorners)) {
+    return Invalid("the method has no rounding rule ",
+                   static_cast<int>(attrs.rounding));
+  }
   if (attrs.method == schema::ResizeMethod::kNearest) {
     if (!attrs.fixed_point_step) return absl::OkStatus();
     return Invalid("a fixed-point step is for bilinear resizing alone");

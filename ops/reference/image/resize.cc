@@ -16,22 +16,47 @@ float Between(float low, float high, float weight) {
   return low + (high - low) * weight;
 }
 
+float RoundPosition(schema::ResizeRounding rule, float position) {
+  switch (rule) {
+    case schema::ResizeRounding::kDown:
+      return std::floor(position);
+    case schema::ResizeRounding::kUp:
+      return std::ceil(position);
+    case schema::ResizeRounding::kHalfDown:
+      return std::ceil(position - 0.5F);
+    default:
+      return std::round(position);
+  }
+}
+
 }  // namespace
 
 ResizeAxis::ResizeAxis(const schema::ResizeT& attrs, int64_t input,
                        int64_t output)
-    : attrs_(attrs), last_(input - 1) {
+    : attrs_(attrs), last_(attrs.lone_pixel_is_first && output == 1 ? 0 : input - 1) {
   if (attrs.align_corners && output > 1) {
     --input;
     --output;
   }
-  step_ = static_cast<float>(input) / static_cast<float>(output);
+  input_ = static_cast<float>(input);
+  output_ = static_cast<float>(output);
+  step_ = input_ / output_;
   fixed_step_ = (input * kFixedOne + output / 2) / output;
 }
 
 ResizeSource ResizeAxis::SourceOf(int64_t index) const {
   const float offset = attrs_.half_pixel_centers ? 0.5F : 0;
-  const float scaled = (static_cast<float>(index) + offset) * step_;
+  const float cell = static_cast<float>(index) + offset;
+  if (attrs_.rounding != schema::ResizeRounding::kByCorners) {
+    // Dividing keeps a whole position whole.
+    const float position = attrs_.align_corners
+                               ? cell * input_ / output_
+                               : cell / (output_ / input_) - offset;
+    const int64_t nearest = std::clamp<int64_t>(
+        static_cast<int64_t>(RoundPosition(attrs_.rounding, position)), 0, last_);
+    return {nearest, nearest, 0};
+  }
+  const float scaled = cell * step_;
   if (attrs_.method == schema::ResizeMethod::kNearest) {
     const int64_t nearest =
         std::min(static_cast<int64_t>(attrs_.align_corners ? std::round(scaled)

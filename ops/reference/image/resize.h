@@ -28,6 +28,9 @@ class ResizeAxis {
  private:
   schema::ResizeT attrs_;
   int64_t last_;
+  // The lengths that are laid over each other.
+  float input_;
+  float output_;
   float step_;
   int64_t fixed_step_;
 };

@@ -12,6 +12,15 @@
 
 namespace weebill::formats::onnx {
 
+absl::StatusOr<std::vector<int>> AxesOrAll(
+    const absl::StatusOr<std::vector<int64_t>>& listed, int rank) {
+  if (!listed.ok()) return listed.status();
+  if (!listed->empty()) return ResolveAxes(*listed, rank);
+  std::vector<int> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
 Term InsertUnitAxis(ops::GraphBuilder& builder, const Term& x, int axis) {
   if (!x.ok()) return x;
   Shape shape = builder.shape(*x);

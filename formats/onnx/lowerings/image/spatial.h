@@ -16,6 +16,10 @@ namespace weebill::formats::onnx {
 
 inline constexpr int kFirstSpatialAxis = 2;
 
+// Distinct axes in 0..rank-1: those that are listed, or all if none is.
+absl::StatusOr<std::vector<int>> AxesOrAll(
+    const absl::StatusOr<std::vector<int64_t>>& listed, int rank);
+
 Term InsertUnitAxis(ops::GraphBuilder& builder, const Term& x, int axis);
 // Over the axes from `begin` up to `end`.
 Term ReduceSpan(ops::GraphBuilder& builder, schema::ReduceFunction function,
