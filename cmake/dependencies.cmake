@@ -24,6 +24,18 @@ weebill_dependency(TBB uxlfoundation/oneTBB v2021.8.0)
 weebill_dependency(hwy google/highway 1.0.3)
 weebill_dependency(flatbuffers google/flatbuffers v2.0.8 NAMES flatbuffers Flatbuffers FlatBuffers)
 
+# Only headers, and no CMake package. So a cross build may use the host's.
+find_path(WEEBILL_PROTOZERO_INCLUDE protozero/pbf_reader.hpp)
+if(NOT WEEBILL_PROTOZERO_INCLUDE)
+  FetchContent_Declare(protozero
+    GIT_REPOSITORY https://github.com/mapbox/protozero.git
+    GIT_TAG v1.7.1
+    GIT_SHALLOW ON
+    SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(protozero)
+  set(WEEBILL_PROTOZERO_INCLUDE ${protozero_SOURCE_DIR}/include)
+endif()
+
 # Fetched projects name their targets without a namespace.
 if(NOT TARGET hwy::hwy)
   add_library(hwy::hwy ALIAS hwy)

@@ -103,9 +103,15 @@ absl::StatusOr<graph::ValueId> AddInputOrConstant(ops::GraphBuilder& builder,
     if (axis < input.shape.size() && input.shape[axis] > 0) {
       typical = input.shape[axis];
     }
-    shape[axis] =
-        builder.module().NewSymbol(SymbolName(axis, shape.size()), typical);
-    symbols.push_back(shape[axis]);
+    ops::ModuleBuilder& module = builder.module();
+    const size_t known_symbols = module.module().symbols.size();
+    const std::optional<graph::Dim> named =
+        input.named_symbol ? input.named_symbol(axis, typical) : std::nullopt;
+    shape[axis] = named ? *named
+                        : module.NewSymbol(SymbolName(axis, shape.size()), typical);
+    if (module.module().symbols.size() > known_symbols) {
+      symbols.push_back(shape[axis]);
+    }
   }
   ports.push_back(input.port);
   return builder.AddInput(input.port.tensor_name,

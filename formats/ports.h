@@ -4,6 +4,8 @@
 // Applies `ReadOptions` to an entry point's inputs and outputs, in any format.
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +23,9 @@ struct DeclaredInput {
   graph::Encoding encoding;
   std::vector<int64_t> shape;  // May hold `kDynamicExtent`.
   bool has_rank = true;        // If not, a caller may give it any.
+  // If set, it may give a dynamic axis its symbol, which inputs may share.
+  std::function<std::optional<graph::Dim>(size_t axis, int64_t typical)>
+      named_symbol;
 };
 
 // Adds an input, with the shape that the options give it, and appends its port

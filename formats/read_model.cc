@@ -2,11 +2,14 @@
 
 #include <string_view>
 
+#include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
 #include "graph/status.h"
 
 namespace weebill::formats {
 namespace {
+
+constexpr std::string_view kNoModel = "the file is not a TFLite or ONNX model";
 
 // What people are likely to pass by mistake.
 struct ForeignFormat {
@@ -21,12 +24,25 @@ constexpr ForeignFormat kForeignFormats[] = {
     {0, "\x89HDF", "an HDF5 file"},
     {0, "GGUF", "a GGUF file"},
     {0, "\x1f\x8b", "a gzip archive"},
-    {0, "version https://git-lfs", "a Git LFS pointer"},
-    {0, "\x08", "a protocol buffer, as ONNX models are"},
+    {4, "ORTM", "ONNX Runtime's own format"},
+    {0, "version https://git-lfs",
+     "a Git LFS pointer; `git lfs pull` fetches the model"},
 };
 
 bool HasMagic(std::string_view bytes, size_t offset, std::string_view magic) {
   return bytes.size() >= offset && bytes.substr(offset).starts_with(magic);
+}
+
+bool IsMarkup(std::string_view bytes) {
+  // White space, and the bytes of a byte order mark.
+  const size_t start = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return start != std::string_view::npos && bytes[start] == '<';
+}
+
+// A protocol buffer has no identifier. This is the first byte of each field
+// that a model may start with, of which the first is usual.
+bool MayBeOnnx(std::string_view bytes) {
+  return bytes.find_first_of("\x08\x12\x1a\x3a\x42") == 0;
 }
 
 }  // namespace
@@ -43,12 +59,16 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
   }
   for (const ForeignFormat& format : kForeignFormats) {
     if (HasMagic(bytes, format.offset, format.magic)) {
-      return graph::Unsupported(
-          "the file is not a TFLite model: it looks like ", format.description);
+      return graph::Unsupported(kNoModel, ": it looks like ", format.description);
     }
   }
-  return graph::Invalid(
-      "the file is not a TFLite model: it lacks the identifier TFL3");
+  if (IsMarkup(bytes)) {
+    return graph::Invalid(kNoModel,
+                          ": it looks like an HTML page, saved in place of "
+                          "the file that it shows or links to");
+  }
+  if (MayBeOnnx(bytes)) return onnx::ReadOnnx(file, options);
+  return graph::Invalid(kNoModel);
 }
 
 }  // namespace weebill::formats

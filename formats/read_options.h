@@ -29,6 +29,8 @@ struct ReadOptions {
   // do not need are not read, and so need not be supported.
   std::vector<std::string> outputs;
   ops::BuildLimits limits;
+  // Where the file is, for data that is kept beside it. Empty if not known.
+  std::string path;
 };
 
 }  // namespace weebill::formats

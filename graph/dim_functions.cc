@@ -111,9 +111,20 @@ void Flatten(const Dim& dim, Kind kind, std::vector<Dim>& arguments) {
   }
 }
 
+// Whether `b` is the lesser of `a` and a number above 1, as a slice of a table
+// of positions is. It is then 1 only if `a` is.
+bool IsCapped(const Dim& a, const Dim& b) {
+  std::vector<Dim> arguments;
+  Flatten(b, Kind::kMin, arguments);
+  return std::ranges::count(arguments, a) == 1 &&
+         std::ranges::all_of(arguments, [&](const Dim& dim) {
+           return dim == a || (dim.is_static() && dim.value() > 1);
+         });
+}
+
 // Whether `a` makes `b` needless as an argument of this kind.
 bool Dominates(Kind kind, const Dim& a, const Dim& b) {
-  if (kind == Kind::kBroadcast) return a == b;
+  if (kind == Kind::kBroadcast) return a == b || (!b.AsSymbol() && IsCapped(a, b));
   return (kind == Kind::kMax ? ProveAtLeast(a, b) : ProveAtLeast(b, a)) ==
          Proof::kYes;
 }

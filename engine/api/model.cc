@@ -34,18 +34,19 @@ absl::StatusOr<formats::ReadOptions> ReadOptionsFor(
 }
 
 absl::StatusOr<Model> LoadBytes(const graph::Constant& file,
-                                const LoadOptions& options) {
-  WEEBILL_ASSIGN_OR_RETURN(const formats::ReadOptions read,
-                           ReadOptionsFor(options));
+                                const LoadOptions& options,
+                                const std::string& path = {}) {
+  WEEBILL_ASSIGN_OR_RETURN(formats::ReadOptions read, ReadOptionsFor(options));
+  read.path = path;
   WEEBILL_ASSIGN_OR_RETURN(graph::Module module,
                            formats::ReadModel(file, read));
   return engine::CompiledModel::Compile(std::move(module), options);
 }
 
 absl::StatusOr<Model> LoadMapped(const absl::StatusOr<memory::MappedFile>& file,
-                                 const LoadOptions& options) {
+                                 const LoadOptions& options, const std::string& path = {}) {
   WEEBILL_RETURN_IF_ERROR(file.status());
-  absl::StatusOr<Model> model = LoadBytes({file->data, file->bytes}, options);
+  absl::StatusOr<Model> model = LoadBytes({file->data, file->bytes}, options, path);
   // Most of the file has been packed, and will not be read again.
   memory::ReleasePages(*file);
   return model;
@@ -60,7 +61,7 @@ Model::Model(std::shared_ptr<const engine::CompiledModel> compiled)
 
 Result<Model> Model::Load(const std::string& path, const LoadOptions& options) {
   return engine::Guard([&]() -> absl::StatusOr<Model> {
-    absl::StatusOr<Model> model = LoadMapped(memory::MapFile(path), options);
+    absl::StatusOr<Model> model = LoadMapped(memory::MapFile(path), options, path);
     if (!model.ok()) return graph::WithContext(model.status(), path);
     return model;
   });

@@ -34,6 +34,10 @@ std::span<const Lowering> RandomLowerings();
 // Quantized forms and recurrent layers.
 
 // Shapes, movement and control flow.
+std::span<const Lowering> ConstantLowerings();
+std::span<const Lowering> ShapeLowerings();
+std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> SlicingLowerings();
 
 }  // namespace weebill::formats::onnx
 

@@ -175,6 +175,8 @@ struct Lowering {
   std::string_view attributes = {};
   // For docs/operators.md: any limits, in a sentence.
   std::string_view notes = {};
+  // Whether an input may be a sequence, which `NodeState` then gives.
+  bool takes_sequences = false;
 };
 
 }  // namespace weebill::formats::onnx

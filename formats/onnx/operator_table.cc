@@ -32,6 +32,10 @@ std::span<const Family> Families() {
       // Quantized forms and recurrent layers.
 
       // Shapes, movement and control flow.
+      {"Constants and types", ConstantLowerings()},
+      {"Shapes", ShapeLowerings()},
+      {"Joining, splitting and repeating", MovementLowerings()},
+      {"Slicing", SlicingLowerings()},
   };
   return kFamilies;
 }

@@ -24,7 +24,7 @@ def small_model():
     [
         (b"", "empty"),
         (b"\x1c\0\0\0TFL", "only 7 bytes"),
-        (b"just some text", "not a TFLite model"),
+        (b"just some text", "not a TFLite or ONNX model"),
         (b"PK\x03\x04" + bytes(30), "zip archive"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         (b"\xff\xff\xff\xffTFL3" + bytes(30), "truncated or damaged"),

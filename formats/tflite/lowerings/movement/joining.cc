@@ -8,6 +8,7 @@
 #include "ops/movement/concat.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
+#include "ops/movement/tile.h"
 #include "ops/movement/transpose.h"
 
 namespace weebill::formats::tflite {
@@ -97,44 +98,11 @@ absl::Status LowerTranspose(LowerContext& op) {
       ops::AddTranspose(op.builder(), op.input(0), std::move(permutation)));
 }
 
-// Repeats the axes from `first` on: each gets a new axis before it, which is
-// broadcast and then merged with it.
-absl::StatusOr<ValueId> AddRepeats(ops::GraphBuilder& builder, ValueId value,
-                                   size_t first,
-                                   std::span<const Dim> multiples) {
-  if (std::ranges::count(multiples, 1) == multiples.size()) return value;
-  Shape result = builder.shape(value);
-  const std::span<const Dim> extents = result;
-  Shape narrow = {graph::ElementCount(extents.first(first))};
-  Shape wide = narrow;
-  for (size_t i = 0; i < multiples.size(); ++i) {
-    narrow.insert(narrow.end(), {1, extents[first + i]});
-    wide.insert(wide.end(), {multiples[i], extents[first + i]});
-    result[first + i] *= multiples[i];
-  }
-  narrow.push_back(
-      graph::ElementCount(extents.subspan(first + multiples.size())));
-  wide.push_back(narrow.back());
-  WEEBILL_ASSIGN_OR_RETURN(value, ops::AddReshape(builder, value, narrow));
-  WEEBILL_ASSIGN_OR_RETURN(value, ops::AddBroadcast(builder, value, wide));
-  return ops::AddReshape(builder, value, result);
-}
-
 absl::Status LowerTile(LowerContext& op) {
-  // As many as fit the highest rank, once they are doubled.
-  constexpr size_t kAxesAtOnce = (graph::kMaxRank - 2) / 2;
   WEEBILL_ASSIGN_OR_RETURN(const Dims multiples,
                            CountedDims(op, 1, op.rank(0), "the multiples",
                                        /*may_be_negative=*/false));
-  ValueId value = op.input(0);
-  for (size_t end = multiples.size(); end > 0;) {
-    const size_t count = std::min(end, kAxesAtOnce);
-    end -= count;
-    WEEBILL_ASSIGN_OR_RETURN(
-        value, AddRepeats(op.builder(), value, end,
-                          std::span(multiples).subspan(end, count)));
-  }
-  return op.SetOutput(value);
+  return op.SetOutput(ops::AddTile(op.builder(), op.input(0), multiples));
 }
 
 absl::Status LowerBroadcastTo(LowerContext& op) {

@@ -1,0 +1,43 @@
+#ifndef WEEBILL_FORMATS_ONNX_FILE_TENSORS_H_
+#define WEEBILL_FORMATS_ONNX_FILE_TENSORS_H_
+
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "formats/onnx/file/messages.h"
+
+namespace weebill::formats::onnx {
+
+struct DecodedTensor {
+  DataType data_type;
+  graph::TensorType type;  // With the inner element.
+  graph::Constant data;
+};
+
+// Decodes each of a file's tensors once, however often its graph is read. Data
+// that is aligned, and needs no widening, stays where it lies.
+class TensorDecoder {
+ public:
+  // `path` is empty if the file has none.
+  TensorDecoder(graph::Constant file, std::string path)
+      : file_(std::move(file)), path_(std::move(path)) {}
+
+  // What the file's own size does not bound counts against `module`'s limit.
+  absl::StatusOr<DecodedTensor> Decode(const StoredTensor& tensor,
+                                       ops::ModuleBuilder& module);
+
+ private:
+  absl::StatusOr<DecodedTensor> DecodeDense(std::string_view message,
+                                            ops::ModuleBuilder& module) const;
+  absl::StatusOr<DecodedTensor> DecodeSparse(std::string_view message,
+                                             ops::ModuleBuilder& module) const;
+
+  graph::Constant file_;
+  std::string path_;
+  absl::flat_hash_map<const char*, DecodedTensor> decoded_;
+};
+
+}  // namespace weebill::formats::onnx
+
+#endif  // WEEBILL_FORMATS_ONNX_FILE_TENSORS_H_

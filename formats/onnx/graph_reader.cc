@@ -1,0 +1,181 @@
+#include "formats/onnx/graph_reader.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "formats/onnx/node_state.h"
+#include "ops/movement/long_extents.h"
+
+namespace weebill::formats::onnx {
+namespace {
+
+// Many exporters leave a node's name out.
+std::string NameOfNode(const NodeMessage& node) {
+  // Each of our nodes and values copies it.
+  constexpr size_t kLongestName = 512;
+  const auto output = std::ranges::find_if_not(
+      node.outputs, [](std::string_view name) { return name.empty(); });
+  return std::string(
+      (node.name.empty() ? *output : node.name).substr(0, kLongestName));
+}
+
+}  // namespace
+
+absl::Status ModelState::Charge(size_t steps) {
+  constexpr int64_t kStepsForEachNode = 8;
+  const int64_t nodes =
+      std::max(module.limits().max_nodes, ops::BuildLimits().max_nodes);
+  work += static_cast<int64_t>(steps);
+  if (work <= nodes * kStepsForEachNode) return absl::OkStatus();
+  return graph::TooLarge(
+      "with its functions and subgraphs written out, the model has more than ",
+      nodes, " nodes, which is the limit");
+}
+
+void GraphReader::Define(std::string_view name, Binding binding) {
+  bindings_[name] = std::move(binding);
+}
+
+absl::StatusOr<Binding> GraphReader::AddTensor(const StoredTensor& tensor) {
+  WEEBILL_ASSIGN_OR_RETURN(const DecodedTensor decoded,
+                           model_.tensors.Decode(tensor, model_.module));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId value,
+                           builder_.AddConstant(decoded.type, decoded.data));
+  return Binding{value, decoded.data_type};
+}
+
+absl::StatusOr<Binding> GraphReader::Find(std::string_view name) {
+  if (name.empty()) return Binding();
+  if (const auto found = bindings_.find(name); found != bindings_.end()) {
+    return found->second;
+  }
+  const auto stored = graph_.initializers.find(name);
+  if (stored == graph_.initializers.end()) {
+    return Invalid("nothing defines the tensor '", name, "'");
+  }
+  const absl::StatusOr<Binding> constant = AddTensor(stored->second);
+  if (!constant.ok()) {
+    return graph::WithContext(constant.status(),
+                              "initializer '" + std::string(name) + "'");
+  }
+  builder_.Rename(constant->value, model_.names.Claim(std::string(name)));
+  return bindings_[name] = *constant;
+}
+
+absl::StatusOr<AttributesByName> GraphReader::ResolveAttributes(
+    const NodeMessage& node) const {
+  AttributesByName resolved;
+  for (const Attribute& attribute : node.attributes) {
+    const Attribute* value = &attribute;
+    if (!attribute.reference.empty()) {
+      if (call_ == nullptr) {
+        return Invalid("the attribute '", attribute.name,
+                       "' refers to a function's, but is in none");
+      }
+      const auto found = call_->attributes.find(attribute.reference);
+      if (found == call_->attributes.end()) continue;
+      value = found->second;
+      if (value->graph != nullptr) {
+        return Unsupported("the attribute '", attribute.name,
+                           "' is a graph that is passed to a function");
+      }
+    }
+    if (!resolved.emplace(attribute.name, value).second) {
+      return Invalid("it has the attribute '", attribute.name, "' twice");
+    }
+  }
+  return resolved;
+}
+
+absl::StatusOr<Bindings> GraphReader::CallFunction(
+    const NodeMessage& node, const FunctionMessage& function,
+    const Bindings& arguments, AttributesByName attributes) {
+  for (const FunctionCall* call = call_; call != nullptr; call = call->caller) {
+    if (&call->function == &function) {
+      return Invalid("the function calls itself");
+    }
+  }
+  const GraphMessage& body = function.body;
+  if (arguments.size() > body.inputs.size() ||
+      node.outputs.size() > body.outputs.size()) {
+    return Invalid("it has ", arguments.size(), " inputs and ",
+                   node.outputs.size(), " outputs, but the function has ",
+                   body.inputs.size(), " and ", body.outputs.size());
+  }
+  WEEBILL_RETURN_IF_ERROR(model_.Charge(function.defaults.size()));
+  for (const Attribute& fallback : function.defaults) {
+    attributes.emplace(fallback.name, &fallback);
+  }
+  const FunctionCall call = {function, std::move(attributes), call_};
+  GraphReader reader(model_, body, builder_, &call);
+  for (size_t i = 0; i < body.inputs.size(); ++i) {
+    reader.Define(body.inputs[i].name,
+                  i < arguments.size() ? arguments[i] : Binding());
+  }
+  Names wanted(node.outputs.size());
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    if (Needs(node.outputs[i])) wanted[i] = body.outputs[i].name;
+  }
+  return reader.Read(wanted);
+}
+
+absl::Status GraphReader::ReadNode(const NodeMessage& node) {
+  Bindings inputs;
+  for (const std::string_view name : node.inputs) {
+    WEEBILL_ASSIGN_OR_RETURN(inputs.emplace_back(), Find(name));
+  }
+  WEEBILL_ASSIGN_OR_RETURN(AttributesByName attributes,
+                           ResolveAttributes(node));
+  const auto first_new = static_cast<ValueId>(builder_.graph().values.size());
+  const FunctionMessage* function = model_.file.FunctionOf(node);
+  WEEBILL_ASSIGN_OR_RETURN(
+      Bindings outputs,
+      function != nullptr
+          ? CallFunction(node, *function, inputs, std::move(attributes))
+          : NodeState(*this, node, std::move(inputs), std::move(attributes))
+                .Lower());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!Needs(node.outputs[i])) continue;
+    if (ValueId& value = outputs[i].value; value >= first_new) {
+      WEEBILL_ASSIGN_OR_RETURN(value, ops::AddShortExtents(builder_, value));
+      builder_.Rename(value, model_.names.Claim(std::string(node.outputs[i])));
+    }
+    Define(node.outputs[i], std::move(outputs[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Bindings> GraphReader::Read(const Names& outputs) {
+  if (const int limit = model_.module.limits().max_nesting;
+      model_.depth > limit) {
+    return graph::TooLarge("functions and control flow are nested more than ",
+                           limit, " deep");
+  }
+  ++model_.depth;
+  const absl::Cleanup leave = [this, scope = builder_.scope()] {
+    --model_.depth;
+    builder_.set_scope(scope);
+  };
+  needed_ = FindNeeded(graph_, outputs);
+  WEEBILL_RETURN_IF_ERROR(model_.Charge(
+      graph_.nodes.size() + graph_.inputs.size() + outputs.size() + 1));
+  for (const NodeMessage* node : needed_.nodes) {
+    WEEBILL_RETURN_IF_ERROR(model_.Charge(
+        node->inputs.size() + node->outputs.size() + node->attributes.size()));
+    builder_.set_scope(NameOfNode(*node));
+    if (const absl::Status status = ReadNode(*node); !status.ok()) {
+      return graph::WithContext(
+          status, absl::StrCat("node '", NameOfNode(*node), "' (",
+                               node->OperatorName(), ")"));
+    }
+  }
+  Bindings results;
+  for (const std::string_view name : outputs) {
+    WEEBILL_ASSIGN_OR_RETURN(results.emplace_back(), Find(name));
+  }
+  return results;
+}
+
+}  // namespace weebill::formats::onnx
