@@ -115,7 +115,7 @@ Traced TraceUnary(const schema::UnaryT& attrs, const Fraction& x,
   }
   if (x.bottom != 1) return std::nullopt;
   const std::optional<Dim> whole = ops::EvaluateUnary(attrs, x.top);
-  return whole ? Traced({*whole}) : std::nullopt;
+  return whole ? Traced(Fraction{*whole}) : std::nullopt;
 }
 
 Traced TraceLogic(schema::BinaryFunction function, const Dim& a, const Dim& b) {
@@ -149,7 +149,7 @@ Traced TraceBinary(schema::BinaryFunction function, const Fraction& a,
     return std::nullopt;
   }
   const std::optional<Dim> top = ops::EvaluateBinary(function, x, y);
-  return top ? Traced({*top, bottom}) : std::nullopt;
+  return top ? Traced(Fraction{*top, bottom}) : std::nullopt;
 }
 
 class Tracer {
@@ -225,7 +225,8 @@ Traced Tracer::Trace(Place place) {
   return result;
 }
 
-std::optional<Dim> TraceInteger(const graph::Graph& graph, Place place, bool round) {
+std::optional<Dim> TraceInteger(const graph::Graph& graph, Place place,
+                                bool round) {
   const Traced traced = Tracer(graph).Trace(place);
   if (!traced || (!round && traced->bottom != 1)) return std::nullopt;
   Dim whole = Truncate(*traced);
@@ -270,7 +271,8 @@ const Node* FindProducer(const graph::Graph& graph, ValueId value) {
   return nullptr;
 }
 
-std::optional<Dims> TraceIntegers(const graph::Graph& graph, ValueId value, bool round) {
+std::optional<Dims> TraceIntegers(const graph::Graph& graph, ValueId value,
+                                  bool round) {
   const int64_t count = SmallCount(graph.values[value]);
   if (count < 0) return std::nullopt;
   Dims elements;
@@ -292,7 +294,8 @@ absl::StatusOr<Dims> SizesOf(ops::GraphBuilder& builder, ValueId value,
   }
   Dims sizes;
   for (int64_t i = 0; i < count; ++i) {
-    if (std::optional<Dim> size = TraceInteger(graph, {value, i}, /*round=*/false)) {
+    if (std::optional<Dim> size =
+            TraceInteger(graph, {value, i}, /*round=*/false)) {
       sizes.push_back(*std::move(size));
       continue;
     }
