@@ -38,7 +38,7 @@ struct Row {
 };
 
 template <typename T>
-void Clip(T bound, int64_t count, T* values) {
+void ClipIntegers(T bound, int64_t count, T* values) {
   if (bound <= 0) return;
   for (int64_t i = 0; i < count; ++i) {
     values[i] = std::clamp<T>(values[i], -bound, bound);
@@ -116,7 +116,7 @@ class IntegerLstmKernel final : public SequenceKernel {
           RoundedShift(forget_gate[i] * row.cell[i], kFractionBits) +
           RoundedShift(admitted * candidate[i], to_cell_bits));
     }
-    Clip(attrs_.cell_clip, cells, row.cell);
+    ClipIntegers(attrs_.cell_clip, cells, row.cell);
 
     const int16_t* output_gate = ComputeGate(in, sizes_.output_gate(), row);
     math().fixed_tanh(row.cell, attrs_.cell_integer_bits, cells, candidate);
@@ -167,7 +167,7 @@ class IntegerLstmKernel final : public SequenceKernel {
                                       state_zero_point_);
       }
     }
-    Clip(attrs_.projection_clip, rows * sizes_.hidden, hidden);
+    ClipIntegers(attrs_.projection_clip, rows * sizes_.hidden, hidden);
   }
 
   schema::IntegerLstmT attrs_;
