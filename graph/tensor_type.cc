@@ -98,7 +98,8 @@ absl::Status ValidateQuantization(const TensorType& type) {
     }
   }
   for (const float scale : quantization.scales) {
-    if (!std::isfinite(scale) || scale <= 0) {
+    // A block's scale may turn it over, so that its peak gets the longer side.
+    if (!std::isfinite(scale) || (scale <= 0 && quantization.block_size == 0)) {
       return Invalid("a scale is ", scale, ", but must be positive and finite");
     }
   }

@@ -32,6 +32,10 @@ std::span<const Lowering> RandomLowerings();
 // Transformers.
 
 // Quantized forms and recurrent layers.
+std::span<const Lowering> QuantizedFunctionLowerings();
+std::span<const Lowering> QuantizedProductLowerings();
+std::span<const Lowering> BlockMatMulLowerings();
+std::span<const Lowering> RecurrentLowerings();
 
 // Shapes, movement and control flow.
 std::span<const Lowering> ConstantLowerings();

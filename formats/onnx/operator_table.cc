@@ -30,6 +30,10 @@ std::span<const Family> Families() {
       // Transformers.
 
       // Quantized forms and recurrent layers.
+      {"Quantized functions", QuantizedFunctionLowerings()},
+      {"Quantized products", QuantizedProductLowerings()},
+      {"Weights in blocks", BlockMatMulLowerings()},
+      {"Recurrent layers", RecurrentLowerings()},
 
       // Shapes, movement and control flow.
       {"Constants and types", ConstantLowerings()},

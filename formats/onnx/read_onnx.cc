@@ -10,6 +10,7 @@
 #include "formats/onnx/blockers.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/input_symbols.h"
+#include "formats/onnx/quantized/fold_quantization.h"
 #include "formats/ports.h"
 
 namespace weebill::formats::onnx {
@@ -154,11 +155,10 @@ absl::Status ModelReader::AddInput(GraphReader& reader, const ValueInfo& info,
     return graph::WithContext(input.status(), "input '" + name + "'");
   }
   builder.set_scope(reader.model().names.Claim(name));
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId value,
-      Arithmetic(builder).Convert(
-          AddEntryInput(builder, *input, options_, ports),
-          {*InnerElement(info.type)}));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId value,
+                           Arithmetic(builder).Convert(
+                               AddEntryInput(builder, *input, options_, ports),
+                               {*InnerElement(info.type)}));
   reader.Define(info.name, {value, info.type});
   return absl::OkStatus();
 }
@@ -184,6 +184,7 @@ absl::StatusOr<graph::Module> ModelReader::ReadOnce(ModelState& model) {
     values.push_back(*value);
   }
   entry.graph = std::move(builder).Finish(std::move(values));
+  WEEBILL_RETURN_IF_ERROR(FoldQuantization(entry.graph, model.module));
   model.module.module().entry_points.push_back(std::move(entry));
   return std::move(model.module.module());
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/onnx/families.h"
+#include "formats/onnx/lowerings/image/average_pool.h"
 #include "formats/onnx/lowerings/image/pool_indices.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "ops/movement/pad.h"
@@ -118,8 +119,8 @@ absl::Status LowerMaxPool(LowerContext& op) {
 }
 
 // For an average that counts the padding, but not what `ceil_mode` adds to it.
-Term AverageOverPadding(const LowerContext& op, const PoolWindows& stated,
-                        PoolWindows pool) {
+Term AverageOverPadding(const LowerContext& op, ValueId input,
+                        const PoolWindows& stated, PoolWindows pool) {
   const int rank = op.rank(0);
   Dims counts(2 * rank);
   for (int axis = kFirstSpatialAxis; axis < rank; ++axis) {
@@ -131,35 +132,13 @@ Term AverageOverPadding(const LowerContext& op, const PoolWindows& stated,
               window.pad_after() - own.pad_after()};
   }
   ops::GraphBuilder& builder = op.builder();
-  return AddPool(
-      builder, PoolFunction::kAverage,
-      builder.Add(ops::Pad{}, {op.input(0)}, {.dims = std::move(counts)}), pool);
+  return AddPool(builder, PoolFunction::kAverage,
+                 builder.Add(ops::Pad{}, {input}, {.dims = std::move(counts)}),
+                 pool);
 }
 
 absl::Status LowerAveragePool(LowerContext& op) {
-  WEEBILL_ASSIGN_OR_RETURN(const PoolWindows stated,
-                           ReadPoolWindows(op, op.opset() >= 19));
-  const PoolWindows pool =
-      op.opset() >= 10 && op.Flag("ceil_mode") ? RoundedUp(stated) : stated;
-  bool padded = false;
-  bool overhangs = false;
-  double taps = 1;
-  for (size_t i = 0; i < pool.taps.size(); ++i) {
-    const schema::Window& window = stated.windows[i];
-    padded |= window.padding() != schema::Padding::kExplicit ||
-              window.pad_before() + window.pad_after() > 0;
-    overhangs |= pool.windows[i].pad_after() > window.pad_after();
-    taps *= pool.taps[i];
-  }
-  ops::GraphBuilder& builder = op.builder();
-  if (!op.Flag("count_include_pad") || !padded) {
-    return op.SetOutput(
-        AddPool(builder, PoolFunction::kAverage, op.input(0), pool));
-  }
-  if (overhangs) return op.SetOutput(AverageOverPadding(op, stated, pool));
-  const Term sums = AddPool(builder, PoolFunction::kSum, op.input(0), pool);
-  return op.SetOutput(op.math().Apply(schema::BinaryFunction::kMultiply, sums,
-                                      op.math().Scalar(1 / taps, op.element(0))));
+  return op.SetOutput(AddAveragePool(op, op.input(0), op.opset() >= 10));
 }
 
 // The p-norm of the input, where `sum` gathers the powers.
@@ -170,7 +149,8 @@ absl::Status SetNorm(LowerContext& op,
   if (p < 1) return Invalid("'p' is ", p, ", but must be positive");
   const Arithmetic math = op.math();
   if (p == 2) {
-    return op.SetOutput(math.Apply(kSqrt, sum(math.Apply(kSquare, op.input(0)))));
+    return op.SetOutput(
+        math.Apply(kSqrt, sum(math.Apply(kSquare, op.input(0)))));
   }
   const auto power = [&](const Term& x, double exponent) {
     return p == 1 ? x
@@ -248,13 +228,12 @@ absl::Status LowerLrn(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId squares,
       math.Apply(schema::UnaryFunction::kSquare, op.input(0)));
-  Term factor =
-      PoolAlong(op.builder(), PoolFunction::kSum, squares, 1,
-                {1, 1, schema::Padding::kSameUpper, 0, 0},
-                static_cast<int32_t>(size));
-  factor = math.Apply(
-      kMultiply, factor,
-      number(op.Float("alpha", 1e-4F) / static_cast<double>(size)));
+  Term factor = PoolAlong(op.builder(), PoolFunction::kSum, squares, 1,
+                          {1, 1, schema::Padding::kSameUpper, 0, 0},
+                          static_cast<int32_t>(size));
+  factor =
+      math.Apply(kMultiply, factor,
+                 number(op.Float("alpha", 1e-4F) / static_cast<double>(size)));
   factor = math.Apply(kAdd, factor, number(op.Float("bias", 1)));
   factor = math.Apply(kPower, factor, number(-op.Float("beta", 0.75F)));
   return op.SetOutput(math.Apply(kMultiply, factor, op.input(0)));
@@ -291,6 +270,32 @@ constexpr Lowering kPoolRows[] = {
 };
 
 }  // namespace
+
+Term AddAveragePool(LowerContext& op, ValueId input, bool has_ceil_mode) {
+  WEEBILL_ASSIGN_OR_RETURN(const PoolWindows stated,
+                           ReadPoolWindows(op, op.opset() >= 19));
+  const PoolWindows pool =
+      has_ceil_mode && op.Flag("ceil_mode") ? RoundedUp(stated) : stated;
+  bool padded = false;
+  bool overhangs = false;
+  double taps = 1;
+  for (size_t i = 0; i < pool.taps.size(); ++i) {
+    const schema::Window& window = stated.windows[i];
+    padded |= window.padding() != schema::Padding::kExplicit ||
+              window.pad_before() + window.pad_after() > 0;
+    overhangs |= pool.windows[i].pad_after() > window.pad_after();
+    taps *= pool.taps[i];
+  }
+  ops::GraphBuilder& builder = op.builder();
+  if (!op.Flag("count_include_pad") || !padded) {
+    return AddPool(builder, PoolFunction::kAverage, input, pool);
+  }
+  if (overhangs) return AverageOverPadding(op, input, stated, pool);
+  const Term sums = AddPool(builder, PoolFunction::kSum, input, pool);
+  return op.math().Apply(
+      schema::BinaryFunction::kMultiply, sums,
+      op.math().Scalar(1 / taps, builder.type(input).element));
+}
 
 std::span<const Lowering> PoolLowerings() { return kPoolRows; }
 

@@ -7,6 +7,7 @@
 
 #include "formats/onnx/families.h"
 #include "formats/onnx/lowerings/math/formula.h"
+#include "formats/onnx/lowerings/math/softmax.h"
 #include "ops/indexing/ranking.h"
 #include "ops/indexing/scatter.h"
 #include "ops/reduce/cumulative_sum.h"
@@ -214,20 +215,14 @@ Expr AlongLastAxis(std::string_view op_type, Expr x) {
                {.dims = {x.extent(-1)}});
 }
 
-absl::Status LowerSoftmaxFamily(LowerContext& op) {
-  // Before opset 13, all axes from this one on are taken together.
-  const bool merges = op.opset() < 13;
-  WEEBILL_ASSIGN_OR_RETURN(const int axis,
-                           op.Axis("axis", merges ? 1 : -1, op.rank(0)));
-  Formula f(op);
-  const Expr x = f.input(0);
+Expr AlongAnyAxis(Expr x, int axis, bool merges) {
+  const std::string_view op_type = x.formula().op().op_type();
   const Shape shape = x.shape();
   const Dim inner = graph::ElementCount(std::span(shape).subspan(axis + 1));
   if (merges || inner == 1) {
     Shape rows(shape.begin(), shape.begin() + axis + 1);
     rows.back() *= inner;
-    return f.SetOutput(
-        AlongLastAxis(op.op_type(), x.Reshape(rows)).Reshape(shape));
+    return AlongLastAxis(op_type, x.Reshape(rows)).Reshape(shape);
   }
   // The others keep their order, so for an image's channels this undoes the
   // move from NHWC.
@@ -236,8 +231,15 @@ absl::Status LowerSoftmaxFamily(LowerContext& op) {
   std::vector<int> back = there;
   std::rotate(there.begin() + axis, there.begin() + axis + 1, there.end());
   std::rotate(back.begin() + axis, back.end() - 1, back.end());
-  return f.SetOutput(
-      AlongLastAxis(op.op_type(), x.Transpose(there)).Transpose(back));
+  return AlongLastAxis(op_type, x.Transpose(there)).Transpose(back);
+}
+
+absl::Status LowerSoftmaxFamily(LowerContext& op) {
+  // Before opset 13, all axes from this one on are taken together.
+  const bool merges = op.opset() < 13;
+  WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                           op.Axis("axis", merges ? 1 : -1, op.rank(0)));
+  return op.SetOutput(AddSoftmaxFamily(op, op.input(0), axis, merges));
 }
 
 absl::Status LowerCumulative(LowerContext& op) {
@@ -291,6 +293,13 @@ constexpr Lowering kReduceRows[] = {
 };
 
 }  // namespace
+
+Term AddSoftmaxFamily(LowerContext& op, ValueId input, int axis, bool merges) {
+  Formula f(op);
+  const Expr result = AlongAnyAxis({f, input}, axis, merges);
+  WEEBILL_RETURN_IF_ERROR(f.status());
+  return result.id();
+}
 
 std::span<const Lowering> ReduceLowerings() { return kReduceRows; }
 

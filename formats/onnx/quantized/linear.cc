@@ -1,0 +1,290 @@
+#include "formats/onnx/quantized/linear.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "ops/movement/pad.h"
+#include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
+#include "ops/reference/elementwise/elements.h"
+
+namespace weebill::formats::onnx {
+namespace {
+
+using ops::GraphBuilder;
+using schema::BinaryFunction;
+
+constexpr int kUnsignedShift = 128;
+
+Term AddRelabel(GraphBuilder& builder, const Term& x,
+                const Encoding& encoding) {
+  if (!x.ok() || SameEncoding(builder.type(*x), encoding)) return x;
+  return builder.Add(ops::Reshape{}, {*x},
+                     {.dims = builder.shape(*x), .result = encoding});
+}
+
+// For int8 or uint8, the other of the two on the same grid.
+Encoding OtherSign(const Encoding& encoding) {
+  const bool is_signed = encoding.element == ElementType::kInt8;
+  return graph::PerTensor(
+      is_signed ? ElementType::kUint8 : ElementType::kInt8, encoding.scale(),
+      encoding.zero_point() + (is_signed ? kUnsignedShift : -kUnsignedShift));
+}
+
+// Weights take this way, which is far quicker than folding a conversion.
+Term AddFlippedConstant(GraphBuilder& builder, ValueId x,
+                        const Encoding& encoding) {
+  const graph::Constant source = *builder.constant(x);
+  WEEBILL_ASSIGN_OR_RETURN(
+      graph::Constant flipped,
+      builder.module().NewConstant(source.bytes, [&](void* bytes) {
+        std::ranges::transform(source.as<uint8_t>(),
+                               static_cast<uint8_t*>(bytes),
+                               [](uint8_t byte) { return byte ^ 0x80; });
+      }));
+  return builder.AddConstant({encoding, builder.shape(x)}, std::move(flipped));
+}
+
+bool HasOnePair(const GraphBuilder& builder, const Grid& grid) {
+  return std::ranges::all_of(
+      ValueIds{grid.scale, grid.zero_point}, [&](ValueId id) {
+        return id == kNoValue || ElementCount(builder.shape(id)) == 1;
+      });
+}
+
+absl::Status CheckGrid(const GraphBuilder& builder, const Grid& grid,
+                       ElementType element) {
+  if (!graph::IsInteger(element)) {
+    return Invalid("the quantized type is ", graph::ElementName(element),
+                   ", but must be an integer");
+  }
+  if (grid.scale != kNoValue &&
+      builder.type(grid.scale).element != ElementType::kFloat32) {
+    return Invalid("the scale is ", ToString(builder.type(grid.scale)),
+                   ", but must be float");
+  }
+  if (grid.zero_point != kNoValue &&
+      builder.type(grid.zero_point).element != element) {
+    return Invalid("the zero point is ",
+                   ToString(builder.type(grid.zero_point)), ", but must be ",
+                   graph::ElementName(element));
+  }
+  if (grid.block_size < 0 || grid.block_size > graph::kMaxElements) {
+    return Invalid("the block size is ", grid.block_size,
+                   ", but must be from 0 to ", graph::kMaxElements);
+  }
+  return absl::OkStatus();
+}
+
+// The elements of a constant of at most one axis, or `fallback` for one that is
+// left out. Empty for anything else.
+std::vector<double> ListedNumbers(const GraphBuilder& builder, ValueId id,
+                                  double fallback) {
+  if (id == kNoValue) return {fallback};
+  const std::optional<graph::Constant> constant = builder.constant(id);
+  if (!constant) return {};
+  const TensorType type = builder.type(id);
+  const int64_t count = ElementCount(type.shape).value();
+  if (count != 1 && type.rank() != 1) return {};
+  std::vector<double> numbers(count);
+  for (int64_t i = 0; i < count; ++i) {
+    numbers[i] =
+        ops::reference::LoadNumber(constant->data.get(), type.element, i);
+  }
+  return numbers;
+}
+
+// The int8 encoding of a tensor of this type, if that is 8 bits wide.
+std::optional<Encoding> ConstantEncoding(const GraphBuilder& builder,
+                                         const Grid& grid,
+                                         const TensorType& type) {
+  const std::vector<double> scales = ListedNumbers(builder, grid.scale, 1);
+  const std::vector<double> zeros = ListedNumbers(builder, grid.zero_point, 0);
+  const size_t count = std::max(scales.size(), zeros.size());
+  const auto fits = [&](auto& list) {
+    return list.size() == 1 || (!list.empty() && list.size() == count);
+  };
+  if (!HoldsBytes(type) || !fits(scales) || !fits(zeros)) {
+    return std::nullopt;
+  }
+  auto quantization = std::make_shared<graph::Quantization>();
+  if (count > 1) {
+    const absl::StatusOr<int> axis = graph::ResolveAxis(grid.axis, type.rank());
+    if (!axis.ok() || grid.block_size != 0) return std::nullopt;
+    quantization->axis = *axis;
+  }
+  const int shift = type.element == ElementType::kUint8 ? kUnsignedShift : 0;
+  for (size_t i = 0; i < count; ++i) {
+    quantization->scales.push_back(
+        static_cast<float>(scales[i % scales.size()]));
+    quantization->zero_points.push_back(
+        static_cast<int32_t>(zeros[i % zeros.size()]) - shift);
+  }
+  const Encoding encoding = {ElementType::kInt8, std::move(quantization)};
+  if (!Validate(TensorType(encoding, type.shape)).ok()) return std::nullopt;
+  return encoding;
+}
+
+// Floats, shaped so that the scale and the zero point broadcast against `x`.
+struct AlignedGrid {
+  ValueId x;
+  ValueId scale;
+  ValueId zero_point;
+};
+
+// Cuts the axis in two, the blocks and their elements, and fills the last up.
+Term SplitIntoBlocks(GraphBuilder& builder, ValueId x, int axis, int64_t size) {
+  Shape shape = builder.shape(x);
+  const Dim blocks = CeilDiv(shape[axis], size);
+  Dims pads(2 * shape.size(), 0);
+  pads[shape.size() + axis] = blocks * size - shape[axis];
+  if (pads[shape.size() + axis] != 0) {
+    WEEBILL_ASSIGN_OR_RETURN(x, builder.Add(ops::Pad{}, {x}, {.dims = pads}));
+  }
+  shape[axis] = size;
+  shape.insert(shape.begin() + axis, blocks);
+  return ops::AddReshape(builder, x, std::move(shape));
+}
+
+Term JoinBlocks(GraphBuilder& builder, const Term& x, const Grid& grid,
+                const Shape& whole) {
+  if (!x.ok() || builder.rank(*x) == std::ssize(whole)) return x;
+  const int axis = *graph::ResolveAxis(grid.axis, whole.size());
+  Shape shape = whole;
+  shape[axis] = builder.shape(*x)[axis] * grid.block_size;
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId padded,
+                           ops::AddReshape(builder, *x, std::move(shape)));
+  return ops::AddSlice(builder, padded, axis, {0, whole[axis]});
+}
+
+absl::StatusOr<AlignedGrid> Align(GraphBuilder& builder, const Term& floats,
+                                  const Grid& grid) {
+  const Arithmetic math(builder);
+  WEEBILL_ASSIGN_OR_RETURN(ValueId x, floats);
+  Shape aligned;
+  if (!HasOnePair(builder, grid)) {
+    WEEBILL_ASSIGN_OR_RETURN(const int axis,
+                             graph::ResolveAxis(grid.axis, builder.rank(x)));
+    if (grid.block_size == 0) {
+      aligned.assign(builder.rank(x) - axis, 1);
+      aligned[0] = builder.shape(x)[axis];
+    } else {
+      WEEBILL_ASSIGN_OR_RETURN(
+          x, SplitIntoBlocks(builder, x, axis, grid.block_size));
+      aligned = builder.shape(x);
+      aligned[axis + 1] = 1;
+    }
+  }
+  const auto align = [&](ValueId id, double fallback) -> Term {
+    if (id == kNoValue) return math.Scalar(fallback);
+    WEEBILL_ASSIGN_OR_RETURN(id, math.Cast(id, ElementType::kFloat32));
+    return ops::AddReshape(
+        builder, id, ElementCount(builder.shape(id)) == 1 ? Shape() : aligned);
+  };
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId scale, align(grid.scale, 1));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId zero_point, align(grid.zero_point, 0));
+  return AlignedGrid{x, scale, zero_point};
+}
+
+// The two formulas, in float, for any grid.
+Term QuantizeByFormula(GraphBuilder& builder, ValueId reals, const Grid& grid,
+                       ElementType element, graph::IntegerRange range) {
+  const Arithmetic math(builder);
+  WEEBILL_ASSIGN_OR_RETURN(const AlignedGrid on, Align(builder, reals, grid));
+  const Term steps =
+      math.Apply(schema::UnaryFunction::kRound,
+                 math.Apply(BinaryFunction::kDivide, on.x, on.scale));
+  const Term stored =
+      math.Clamp(math.Apply(BinaryFunction::kAdd, steps, on.zero_point),
+                 static_cast<float>(range.min), static_cast<float>(range.max));
+  return math.Cast(JoinBlocks(builder, stored, grid, builder.shape(reals)),
+                   element);
+}
+
+Term DequantizeByFormula(GraphBuilder& builder, ValueId stored,
+                         const Grid& grid) {
+  const Arithmetic math(builder);
+  WEEBILL_ASSIGN_OR_RETURN(
+      const AlignedGrid on,
+      Align(builder, math.Cast(stored, ElementType::kFloat32), grid));
+  const Term steps =
+      grid.zero_point == kNoValue
+          ? on.x
+          : math.Apply(BinaryFunction::kSubtract, on.x, on.zero_point);
+  return JoinBlocks(builder,
+                    math.Apply(BinaryFunction::kMultiply, steps, on.scale),
+                    grid, builder.shape(stored));
+}
+
+}  // namespace
+
+Term AddStoredAs(GraphBuilder& builder, const Term& stored,
+                 const Encoding& encoding) {
+  if (!stored.ok()) return stored;
+  const Encoding from = builder.type(*stored).encoding();
+  if (from.element == encoding.element) {
+    return AddRelabel(builder, stored, encoding);
+  }
+  if (builder.constant(*stored)) {
+    return AddFlippedConstant(builder, *stored, encoding);
+  }
+  // The conversion takes the grid of either end, so that it can merge with its
+  // neighbour there.
+  const bool ends_on_grid =
+      encoding.quantized() && encoding.quantization->per_tensor();
+  const Encoding after = ends_on_grid ? encoding : OtherSign(from);
+  return AddRelabel(builder,
+                    Arithmetic(builder).Convert(
+                        AddRelabel(builder, stored, OtherSign(after)), after),
+                    encoding);
+}
+
+Term AddOnConstantGrid(GraphBuilder& builder, ValueId stored,
+                       const Grid& grid) {
+  const TensorType type = builder.type(stored);
+  WEEBILL_RETURN_IF_ERROR(CheckGrid(builder, grid, type.element));
+  const std::optional<Encoding> encoding =
+      ConstantEncoding(builder, grid, type);
+  if (!encoding) {
+    return Unsupported(ToString(type),
+                       " must be 8 bits wide, with constant positive scales "
+                       "and zero points, one or one for each channel");
+  }
+  return AddStoredAs(builder, stored, *encoding);
+}
+
+Term AddQuantize(GraphBuilder& builder, const Term& reals, const Grid& grid,
+                 ElementType element,
+                 std::optional<graph::IntegerRange> range) {
+  if (!reals.ok()) return reals;
+  WEEBILL_RETURN_IF_ERROR(CheckGrid(builder, grid, element));
+  const Arithmetic math(builder);
+  const std::optional<Encoding> encoding =
+      ConstantEncoding(builder, grid, {element, builder.shape(*reals)});
+  if (encoding && !range &&
+      (encoding->quantization->per_tensor() || builder.constant(*reals))) {
+    return AddStoredAs(builder, math.Convert(reals, *encoding), {element});
+  }
+  return QuantizeByFormula(builder, *reals, grid, element,
+                           range.value_or(graph::RangeOf(element)));
+}
+
+Term AddDequantize(GraphBuilder& builder, ValueId stored, const Grid& grid) {
+  const TensorType type = builder.type(stored);
+  WEEBILL_RETURN_IF_ERROR(CheckGrid(builder, grid, type.element));
+  const bool is_constant = builder.constant(stored).has_value();
+  const std::optional<Encoding> encoding =
+      ConstantEncoding(builder, grid, type);
+  if (!encoding || !(is_constant || encoding->quantization->per_tensor())) {
+    return DequantizeByFormula(builder, stored, grid);
+  }
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId typed,
+                           AddStoredAs(builder, stored, *encoding));
+  // A single number may be a bound or an exponent, which is wanted at once.
+  const bool is_number = type.rank() <= 1 && ElementCount(type.shape) == 1;
+  if (!is_constant || is_number) return Arithmetic(builder).ToFloat(typed);
+  return builder.Add(PendingDequantize{}, {typed});
+}
+
+}  // namespace weebill::formats::onnx
