@@ -54,6 +54,11 @@ std::optional<schema::Window> Widen(const schema::Window& window,
                         static_cast<int32_t>(all_after.value()));
 }
 
+bool PadsWithZeros(const ops::Pad& pad, const Node& node) {
+  return pad.attrs.mode == schema::PadMode::kConstant && !node.dims.empty() &&
+         (node.inputs.size() < 2 || node.inputs[1] == kNoValue);
+}
+
 // Epilogues work in place, on float or on int8 with one scale.
 bool SuitsEpilogue(const TensorType& type, ElementType element) {
   if (type.element != element) return false;
@@ -75,6 +80,23 @@ std::optional<EpilogueStage::Operand> OperandKind(const graph::Value& operand,
   }
   if (shape == result) return EpilogueStage::Operand::kSameShape;
   return std::nullopt;
+}
+
+// If `id` is a tensor with zeros put after its channels, that tensor. Adding it
+// leaves the other channels as they are.
+ValueId WithoutZeroChannels(const GraphView& graph, ValueId id) {
+  const auto* pad = MadeBy<ops::Pad>(graph, id);
+  if (pad == nullptr || !PadsWithZeros(*pad, *graph.producer(id))) return id;
+  const Node& padding = *graph.producer(id);
+  const graph::Dims& pads = padding.dims;
+  const bool only_after_channels =
+      pads.back().is_static() && pads.back().value() > 0 &&
+      std::all_of(pads.begin(), pads.end() - 1,
+                  [](const Dim& extent) { return extent == 0; });
+  const Dim& channels = graph.type(padding.inputs[0]).shape.back();
+  return only_after_channels && channels.is_static() && channels != 0
+             ? padding.inputs[0]
+             : id;
 }
 
 // Fuses `node` into the producer of its input `through`.
@@ -118,7 +140,13 @@ Proposal FuseThrough(const GraphView& graph, const Node& node, int through) {
     stage.binary = ops::As<ops::Binary>(node)->attrs.function;
     stage.operand_input = static_cast<int>(fused.inputs.size());
     stage.operand_first = through == 1;
-    fused.inputs.push_back(operand);
+    const bool is_residual =
+        stage.operand == EpilogueStage::Operand::kSameShape &&
+        stage.binary == schema::BinaryFunction::kAdd &&
+        result.element == ElementType::kFloat32 &&
+        ops::As<ops::Conv>(*producer) != nullptr;
+    fused.inputs.push_back(is_residual ? WithoutZeroChannels(graph, operand)
+                                       : operand);
   }
   ops::Epilogue epilogue = *before;
   epilogue.stages.push_back(std::move(stage));
@@ -133,8 +161,7 @@ Proposal FoldPadIntoConv(const GraphView& graph, const Node& node) {
   const auto* pad = conv ? MadeBy<ops::Pad>(graph, node.inputs[0]) : nullptr;
   if (pad == nullptr) return Decline{"not a convolution of a pad"};
   const Node& padding = *graph.producer(node.inputs[0]);
-  if (pad->attrs.mode != schema::PadMode::kConstant ||
-      (padding.inputs.size() > 1 && padding.inputs[1] != kNoValue)) {
+  if (!PadsWithZeros(*pad, padding)) {
     return Decline{"the pad is not of zeros"};
   }
   const auto before = std::span(padding.dims).first(4);

@@ -66,7 +66,8 @@ void Depthwise(benchmark::State& state,
   Floats weights(taps * taps * channels);
   Floats bias(channels);
   Floats output(lines * output_width * channels);
-  std::vector<const void*> input_lines(lines * taps);
+  Floats padding(width * channels);
+  std::vector<const void*> input_lines(lines * taps, padding.data());
   for (int64_t i = 0; i < lines * taps; ++i) {
     const int64_t row = i / taps * stride + i % taps * dilation - pad;
     if (row >= 0 && row < width) {
@@ -89,15 +90,17 @@ void Depthwise(benchmark::State& state,
                                     .output = output.data(),
                                     .output_stride = output_width * channels,
                                     .min = 0,
-                                    .max = 6};
+                                    .max = 6,
+                                    .zeros = padding.data()};
   while (state.KeepRunning()) kernel->convolve(conv);
-  // Taps that fall in the padding are skipped, so they do not count.
+  // Taps that fall in the padding do not count.
   int64_t columns = 0;
   for (int64_t i = 0; i < output_width * taps; ++i) {
     const int64_t column = i / taps * stride + i % taps * dilation - pad;
     columns += column >= 0 && column < width;
   }
-  const int64_t rows = lines * taps - std::ranges::count(input_lines, nullptr);
+  const int64_t rows =
+      lines * taps - std::ranges::count(input_lines, padding.data());
   ReportMultiplyAdds(state, rows * columns * channels);
 }
 

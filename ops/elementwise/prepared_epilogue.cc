@@ -23,6 +23,7 @@ struct BinaryStage {
   Operand operand;
   int input;
   bool operand_first;
+  int64_t short_by;
 };
 
 using TileFunction = std::variant<UnaryMap, BinaryStage>;
@@ -31,6 +32,43 @@ bool IsResidual(const EpilogueStage& stage) {
   return stage.operand == Operand::kSameShape &&
          stage.binary == schema::BinaryFunction::kAdd &&
          stage.result.element == ElementType::kFloat32;
+}
+
+// The last channels of the result, which a residual lacks.
+int64_t ShortBy(const EpilogueStage& stage, const PrepareContext& in) {
+  if (!IsResidual(stage) || in.output_type().rank() == 0) return 0;
+  return (in.output_type().shape.back() -
+          in.input(stage.operand_input).type.shape.back())
+      .value();
+}
+
+// Takes a leading PReLU or leaky ReLU, as a slope for each channel.
+std::vector<float> TakeSlopes(Stages& stages, const PrepareContext& in) {
+  constexpr int64_t kMostChannels = 1 << 16;
+  const graph::Shape& shape = in.output_type().shape;
+  if (stages.empty() || shape.empty() || !shape.back().is_static() ||
+      shape.back().value() > kMostChannels) {
+    return {};
+  }
+  const EpilogueStage& stage = stages.front();
+  std::vector<float> slopes;
+  if (stage.operand == Operand::kNone) {
+    if (stage.unary != schema::UnaryFunction::kLeakyRelu) return {};
+    slopes.assign(shape.back().value(), stage.alpha);
+  } else {
+    if (stage.binary != schema::BinaryFunction::kPrelu || stage.operand_first ||
+        stage.operand == Operand::kSameShape) {
+      return {};
+    }
+    const float* given =
+        in.input(stage.operand_input).constant->as<float>().data();
+    slopes.resize(shape.back().value());
+    for (size_t i = 0; i < slopes.size(); ++i) {
+      slopes[i] = given[stage.operand == Operand::kScalar ? 0 : i];
+    }
+  }
+  stages = stages.subspan(1);
+  return slopes;
 }
 
 // The stored values that `encoding` can hold.
@@ -80,12 +118,13 @@ TileFunction TakeFunction(Stages& stages, const Encoding& source,
       reference::IsPerTensorInt8(source)) {
     return map.TableFor(operand.constant->data.get(), stage.operand_first);
   }
-  if (map.tuned()) {
+  const int64_t short_by = ShortBy(stage, in);
+  if (map.tuned() && short_by == 0) {
     const OutputRange range = TakeClamps(stages, stage.result);
     map.SetClamp(range.min, range.max);
   }
   return BinaryStage{std::move(map), stage.operand, stage.operand_input,
-                     stage.operand_first};
+                     stage.operand_first, short_by};
 }
 
 UnaryMap* AsTable(TileFunction& function) {
@@ -116,8 +155,9 @@ BinaryOperand OperandFor(const BinaryStage& stage, const RunContext& in,
                          const OutputTile& tile) {
   const Tensor& operand = in.input(stage.input);
   if (stage.operand == Operand::kScalar) return {operand.data, 0, true};
-  const int64_t stride =
-      stage.operand == Operand::kSameShape ? tile.row_length : 0;
+  const int64_t stride = stage.operand == Operand::kSameShape
+                             ? tile.row_length - stage.short_by
+                             : 0;
   return {ElementAt(operand.data, *operand.encoding,
                     tile.first_row * stride + tile.first_channel),
           stride, false};
@@ -146,8 +186,11 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
     MicrokernelStages able) {
   PreparedEpilogue prepared;
   Stages stages = epilogue.stages;
-  if (able == MicrokernelStages::kResidualThenClamp && !stages.empty() &&
-      IsResidual(stages.front())) {
+  const bool is_gemm = able == MicrokernelStages::kFloatGemm;
+  if (!stages.empty() && IsResidual(stages.front()) &&
+      (is_gemm || (able == MicrokernelStages::kResidualThenClamp &&
+                   ShortBy(stages.front(), in) == 0))) {
+    prepared.residual_short_by_ = ShortBy(stages.front(), in);
     prepared.residual_input_ = stages.front().operand_input;
     stages = stages.subspan(1);
   }
@@ -156,6 +199,7 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
                                 : TakeClamps(stages, in.result());
   prepared.min_ = range.min;
   prepared.max_ = range.max;
+  if (is_gemm) prepared.slopes_ = TakeSlopes(stages, in);
   prepared.functions_ = Functions::Of(MakeFunctions(stages, in, nullptr));
   return prepared;
 }
@@ -200,11 +244,14 @@ void PreparedEpilogue::ApplyFunctions(const RunContext& in,
       continue;
     }
     const BinaryStage& stage = *std::get_if<BinaryStage>(&function);
+    const int64_t channels = std::min(
+        tile.channels, tile.row_length - stage.short_by - tile.first_channel);
+    if (channels <= 0) continue;
     BinaryRows rows = {{data, tile.row_length, false},
                        OperandFor(stage, in, tile),
                        data,
                        tile.rows,
-                       tile.channels,
+                       channels,
                        tile.row_length};
     if (stage.operand_first) std::swap(rows.a, rows.b);
     stage.map.Run(rows);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "ops/epilogue.h"
 #include "ops/kernel.h"
@@ -14,7 +15,13 @@ namespace weebill::ops {
 class UnaryMap;
 
 // The leading stages that a producer's microkernel can apply by itself.
-enum class MicrokernelStages { kNone, kClamp, kResidualThenClamp };
+enum class MicrokernelStages {
+  kNone,
+  kClamp,
+  kResidualThenClamp,
+  kFloatGemm,  // A residual, which may be short of channels, a clamp and
+               // slopes.
+};
 
 // A rectangle of the node's output, seen as rows of `row_length` channels.
 struct OutputTile {
@@ -41,6 +48,11 @@ class PreparedEpilogue {
 
   // The input that the microkernel adds before it clamps, or -1.
   int residual_input() const { return residual_input_; }
+  // As in `FloatGemm`.
+  int64_t residual_short_by() const { return residual_short_by_; }
+  const float* slopes(int64_t channel) const {
+    return slopes_.empty() ? nullptr : slopes_.data() + channel;
+  }
   // The microkernel's clamp. For a quantized result these are stored values:
   // whole numbers within the range of its type.
   float min() const { return min_; }
@@ -64,6 +76,8 @@ class PreparedEpilogue {
   void ApplyFunctions(const RunContext& in, const OutputTile& tile) const;
 
   int residual_input_ = -1;
+  int64_t residual_short_by_ = 0;
+  std::vector<float> slopes_;
   float min_ = -std::numeric_limits<float>::infinity();
   float max_ = std::numeric_limits<float>::infinity();
   std::shared_ptr<const Functions> functions_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "memory/block.h"
+#include "ops/kernels/product/float_kernels.h"  // KNOB
 #include "ops/lone_node.h"
 #include "ops/product/conv.h"
 #include "ops/product/operands.h"
@@ -83,7 +84,7 @@ class Band {
       const Tensor* whole = chain.inputs[member.input_offset + i];
       inputs_[i] = whole;
       if ((member.banded_inputs >> i & 1) == 0) continue;
-      bands_[i] = {whole->data, output_shape_, whole->encoding};
+      bands_[i] = *whole;
       inputs_[i] = &bands_[i];
     }
     // All of a chain's images have one element type, and kernels took their
@@ -100,14 +101,17 @@ class Band {
 
   const BoundNode& node() const { return node_; }
 
-  // `offset` is where the band starts in a whole tensor of the result's shape.
+  // `pixel` is where the band starts in the member's whole result.
   void Point(const Member& member, const Encoding& source, std::byte* input,
-             std::byte* output, int64_t offset) {
+             std::byte* output, int64_t pixel) {
     bands_[0] = {input, input_shape_, &source};
     output_.data = output;
     for (int i = 1; i < member.input_count; ++i) {
-      if ((member.banded_inputs >> i & 1) != 0)
-        bands_[i].data = bands_[i].as<std::byte>() + offset;
+      if ((member.banded_inputs >> i & 1) == 0) continue;
+      Tensor& band = bands_[i];
+      band.data = band.as<std::byte>() +
+                  pixel * band.shape[3] * ElementSize(band.element());
+      band.shape = output_shape_;
     }
   }
 
@@ -236,9 +240,9 @@ class ChainKernel final : public Kernel {
     // The bytes grow evenly with the rows, until a band spans the image.
     const int64_t for_one = bytes_for(1);
     const int64_t for_each_more = std::max<int64_t>(bytes_for(2) - for_one, 1);
-    g.member_geometry = bytes_for(
-        std::clamp<int64_t>(1 + (kBandBytes - for_one) / for_each_more, 1,
-                            g.levels[last()].height));
+    g.member_geometry = bytes_for(std::clamp<int64_t>(
+        1 + (Knob(10, kBandBytes) - for_one) / for_each_more, 1,
+        g.levels[last()].height));
   }
 
   // The rows of member `m`'s input that lie under these rows of its result.
@@ -313,7 +317,7 @@ class ChainKernel final : public Kernel {
                    (under.begin - held[m].begin) * from[0].row_bytes,
                RowsOf(in, image, m + 1) +
                    (rows.begin - held[m + 1].begin) * from[1].row_bytes,
-               (image * from[1].height + rows.begin) * from[1].row_bytes);
+               (image * from[1].height + rows.begin) * from[1].width);
 
     const Steps steps = member.kernel->Plan({band.node()});
     if (ScratchBytes(steps) > g.member_scratch_bytes) {

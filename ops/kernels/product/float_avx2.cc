@@ -9,9 +9,9 @@ namespace {
 struct Avx2 {
   using Vec = __m256;
   static constexpr int kLanes = 8;
-  static constexpr int kTileRows[] = {8, 6, 4};
+  static constexpr int kTileRows[] = {8, 6, 4, 2, 2, 1, 1, 1};
   static constexpr int kMainVectors = 2;
-  static constexpr int kSingleRowVectors = 8;
+  static constexpr int kRegisters = 16;
 
   static Vec Load(const float* source) { return _mm256_loadu_ps(source); }
   static void Store(Vec x, float* target) { _mm256_storeu_ps(target, x); }
@@ -19,6 +19,15 @@ struct Avx2 {
   static Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
     return sum;
+  }
+  static Vec MulAddFrom(Vec a, const float* b, Vec sum) {
+    asm volatile("vfmadd231ps %2, %1, %0"
+                 : "+x"(sum)
+                 : "x"(a), "m"(*reinterpret_cast<const __m256_u*>(b)));
+    return sum;
+  }
+  static Vec Leak(Vec x, Vec slope) {
+    return _mm256_blendv_ps(x, x * slope, x);
   }
   // These instructions give their second operand if either is NaN.
   static Vec AtLeast(Vec x, Vec bound) { return _mm256_max_ps(bound, x); }

@@ -14,9 +14,9 @@ struct Avx512 {
   using Vec = __m512;
   static constexpr int kLanes = 16;
   // More rows would need more pointers than there are registers for.
-  static constexpr int kTileRows[] = {8, 8, 8};
+  static constexpr int kTileRows[] = {8, 8, 8, 1};
   static constexpr int kMainVectors = 2;
-  static constexpr int kSingleRowVectors = 4;
+  static constexpr int kRegisters = 32;
 
   static Vec Load(const float* source) { return _mm512_loadu_ps(source); }
   static void Store(Vec x, float* target) { _mm512_storeu_ps(target, x); }
@@ -24,6 +24,16 @@ struct Avx512 {
   static Vec MulAdd(Vec a, Vec b, Vec sum) {
     asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
+  }
+  static Vec MulAddFrom(Vec a, const float* b, Vec sum) {
+    asm volatile("vfmadd231ps %2, %1, %0"
+                 : "+v"(sum)
+                 : "v"(a), "m"(*reinterpret_cast<const __m512_u*>(b)));
+    return sum;
+  }
+  static Vec Leak(Vec x, Vec slope) {
+    return _mm512_mask_mul_ps(x, _mm512_cmp_ps_mask(x, Splat(0), _CMP_LT_OQ), x,
+                              slope);
   }
   // These instructions give their second operand if either is NaN.
   static Vec AtLeast(Vec x, Vec bound) { return _mm512_max_ps(bound, x); }

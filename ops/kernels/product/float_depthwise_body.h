@@ -9,6 +9,7 @@
 
 #include <cstdint>
 
+#include "ops/kernels/product/float_depthwise_sweep.h"
 #include "ops/kernels/product/float_kernels.h"
 #include "ops/kernels/product/float_vector.h"
 
@@ -118,7 +119,7 @@ template <typename V, typename Tile>
                                      const Strip& strip) {
   constexpr int kPixels = Tile::kPixels;
   const Tile tile(conv, strip);
-  const Clamp<V> clamp(conv.min, conv.max);
+  const Bounds bounds = BoundsOf<V>(conv.min, conv.max);
   const int64_t height = conv.filter_height;
   const int64_t row_weights = conv.filter_width * conv.channels;
   const int64_t last_vector = strip.end_channel - V::kLanes;
@@ -136,12 +137,12 @@ template <typename V, typename Tile>
       for (int p = 0; p < kPixels; ++p) sums[p] = bias;
       const float* weights = conv.weights + channel;
       for (int64_t row = 0; row < height; ++row) {
-        if (lines[row] == nullptr) [[unlikely]]
+        if (lines[row] == conv.zeros) [[unlikely]]
           continue;
         tile.AddRow(static_cast<const float*>(lines[row]) + channel,
                     weights + row * row_weights, sums);
       }
-      clamp.Apply(sums);
+      Clamp<V>(bounds, sums);
       float* target = output + channel;
       WEEBILL_UNROLL
       for (int p = 0; p < kPixels; ++p) {
@@ -236,8 +237,114 @@ void ConvolveAny(const FloatDepthwise& conv) {
   }
 }
 
+// Sorts some lines into groups of `kLines` that share their inputs, and others
+// that stand alone.
+template <typename V, int kTaps, int kStride, int kLines>
+struct Grouping {
+  static constexpr int kMostLines = 24;
+
+  Grouping(const FloatDepthwise& conv, int64_t first, int64_t end) {
+    // Lines share inputs if they lie as far apart as the filter's rows do.
+    const int64_t gap = conv.dilation < kMostLines ? conv.dilation : kMostLines;
+    uint32_t taken = 0;
+    for (int64_t y = first; y < end; ++y) {
+      if ((taken >> (y - first) & 1) != 0) continue;
+      bool shares = kLines > 1 && y + (kLines - 1) * gap < end;
+      for (int line = 1; shares && line < kLines; ++line) {
+        const auto* below = conv.input_lines + (y + line * gap) * kTaps;
+        const auto* above = below - gap * kTaps + kStride;
+        for (int i = 0; i < kTaps - kStride; ++i)
+          shares &= above[i] == below[i];
+        shares &= (taken >> (y + line * gap - first) & 1) == 0;
+      }
+      LineGroup& group = shares ? joined[joined_count++] : lone[lone_count++];
+      for (int line = 0; line < (shares ? kLines : 1); ++line) {
+        const int64_t at = y + line * gap;
+        taken |= 1U << (at - first);
+        group.outputs[line] = conv.output + at * conv.output_stride;
+        for (int i = 0; i < kTaps; ++i) {
+          group.inputs[line * kStride + i] =
+              static_cast<const float*>(conv.input_lines[at * kTaps + i]);
+        }
+      }
+    }
+  }
+
+  LineGroup joined[kMostLines / kLines];
+  LineGroup lone[kMostLines];
+  int joined_count = 0;
+  int lone_count = 0;
+};
+
+// Returns false, having done nothing, if sweeps do not suit the convolution.
+template <typename V, int kTaps, int kStride, int kLines>
+bool SweepAll(const FloatDepthwise& conv) {
+  const int64_t gap = conv.dilation;
+  if (conv.filter_width != kTaps || conv.filter_height != kTaps ||
+      conv.stride != kStride || (kStride > 1 && gap > 1) ||
+      conv.pad > (kTaps - kStride) * gap ||
+      (conv.output_width - 1) * kStride + kTaps / 2 * gap - conv.pad >=
+          conv.input_width ||
+      conv.pad > kTaps / 2 * gap) {
+    return false;
+  }
+  const int64_t kPixels = Knob(0, 42) / kStride;
+  const int64_t pixel_bytes = 4 * conv.channels;
+  using Groups = Grouping<V, kTaps, kStride, kLines>;
+  for (int64_t y = 0; y < conv.lines; y += Groups::kMostLines) {
+    const int64_t end = y + Groups::kMostLines;
+    const Groups groups(conv, y, end < conv.lines ? end : conv.lines);
+    for (int64_t phase = 0; phase < gap && phase < conv.output_width; ++phase) {
+      int64_t left = (conv.output_width - phase + gap - 1) / gap;
+      int64_t x = phase;
+      for (int64_t spans = (left + kPixels - 1) / kPixels; spans > 0; --spans) {
+        const int64_t pixels = left / spans;
+        int64_t first = x * kStride - conv.pad;
+        int64_t past = first + ((pixels - 1) * kStride + kTaps) * gap;
+        int64_t missing = 0;
+        for (; first < 0; first += gap) ++missing;
+        while (past - gap >= conv.input_width) past -= gap;
+        const Span span = {gap * pixel_bytes,
+                           x * pixel_bytes,
+                           (x + pixels * gap) * pixel_bytes,
+                           first * pixel_bytes,
+                           past * pixel_bytes,
+                           missing};
+        // Short sweeps share the loading of their weights.
+        const int64_t together = kPixels / pixels;
+        for (int64_t i = 0; i < groups.joined_count; i += together) {
+          const int64_t stop = i + together < groups.joined_count
+                                   ? i + together
+                                   : groups.joined_count;
+          SweepGroups<V, kTaps, kStride, kLines>(conv, span, groups.joined + i,
+                                                 groups.joined + stop);
+        }
+        for (int64_t i = 0; i < groups.lone_count; i += together) {
+          const int64_t stop = i + together < groups.lone_count
+                                   ? i + together
+                                   : groups.lone_count;
+          SweepGroups<V, kTaps, kStride, 1>(conv, span, groups.lone + i,
+                                            groups.lone + stop);
+        }
+        x += pixels * gap;
+        left -= pixels;
+      }
+    }
+  }
+  return true;
+}
+
 template <typename V>
 void Convolve(const FloatDepthwise& conv) {
+  if ((Knob(1, 2) == 2 && SweepAll<V, 3, 1, 2>(conv)) ||
+      (Knob(2, 2) == 2 && SweepAll<V, 3, 2, 2>(conv)) ||
+      (Knob(2, 2) == 3 && SweepAll<V, 3, 2, 3>(conv)) ||
+      (Knob(3, 2) == 2 && SweepAll<V, 5, 1, 2>(conv)) ||
+      (Knob(3, 2) == 1 && SweepAll<V, 5, 1, 1>(conv)) ||
+      (Knob(4, 2) == 2 && SweepAll<V, 5, 2, 2>(conv)) ||
+      (Knob(5, 1) == 1 && SweepAll<V, 7, 1, 1>(conv))) {
+    return;
+  }
   if (Slide<V, 3, 1>(conv) || Slide<V, 3, 2>(conv) || Slide<V, 5, 1>(conv) ||
       Slide<V, 5, 2>(conv) || Slide<V, 7, 1>(conv)) {
     return;

@@ -1,135 +1,100 @@
 #ifndef WEEBILL_OPS_KERNELS_PRODUCT_FLOAT_GEMM_TILE_H_
 #define WEEBILL_OPS_KERNELS_PRODUCT_FLOAT_GEMM_TILE_H_
 
-// One tile of a matrix product on panels. `float_gemm_body.h` chooses the
-// tiles.
+// Whole tiles of a matrix product on panels. `float_gemm_body.h` chooses them.
+// A short sum takes only a few hundred instructions, so each one counts here.
 
 #include <cstdint>
 
-#include "ops/kernels/product/float_kernels.h"
 #include "ops/kernels/product/float_layouts.h"
 #include "ops/kernels/product/float_vector.h"
 
 namespace weebill::ops::float_gemm {
 
-// Where the runs of `kRows` rows start, less `run_offset`. A plain matrix gets
-// a table of its own, so that one loop serves both kinds of input.
-template <typename V, int kRows>
-class RowRuns {
- public:
-  [[gnu::always_inline]] RowRuns(const FloatGemm& gemm, int64_t row) {
-    if (gemm.run_table != nullptr) {
-      first_ = gemm.run_table + row;
-      return;
-    }
-    const float* input = gemm.input + row * gemm.input_stride;
-    WEEBILL_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      if (r > 0) input = Step<V>(input, gemm.input_stride);
-      own_[r] = input;
-    }
-    first_ = own_;
-  }
+// Tiles of one shape, side by side and one above the other. The fields are as
+// in `FloatGemm`, but point to the block's own corner.
+struct Block {
+  int64_t rows;
+  int64_t channels;
 
-  // Those of the next run lie `FloatGemm::rows` further on.
-  const void* const* first() const { return first_; }
+  const void* const* run_table;
+  int64_t table_stride;
+  const void* const* last_run;  // Where its entries start, for any row.
+  const float* input;
+  int64_t input_stride;
+  // Where a run starts, where its last four floats end, and where it ends: in
+  // bytes, which every instruction set can add to an address for nothing.
+  int64_t run_begin;
+  int64_t fours_end;
+  int64_t run_end;
 
- private:
-  const void* const* first_;
-  const void* own_[kRows];
+  const float* weights;
+  int64_t weights_stride;
+  int64_t next_weights;  // How far on the next block's lie, or 0.
+
+  const float* bias;
+  const float* residual;
+  int64_t residual_stride;
+  Bounds bounds;
+  const float* slopes;
+  float* output;
+  int64_t output_stride;
 };
 
-// Ends a tile that has more lanes than there are channels left.
-template <typename V>
-[[gnu::noinline]] void FinishPartialTile(const FloatGemm& gemm,
-                                         const typename V::Vec* sums,
-                                         int64_t first_row, int rows,
-                                         int64_t first_channel) {
-  const auto min = V::Splat(gemm.min);
-  const auto max = V::Splat(gemm.max);
-  const auto clamp = [&](auto x) { return V::AtMost(V::AtLeast(x, min), max); };
-  const int64_t last = gemm.channels & -V::kLanes;
-  const int lanes = static_cast<int>(gemm.channels - last);
-  for (int64_t row = first_row; row < first_row + rows; ++row) {
-    const float* residual = gemm.residual;
-    if (residual != nullptr) residual += row * gemm.residual_stride;
-    float* output = gemm.output + row * gemm.output_stride;
-    for (int64_t channel = first_channel; channel < last;
-         channel += V::kLanes) {
-      auto sum = *sums++;
-      if (residual != nullptr) sum = sum + V::Load(residual + channel);
-      V::Store(clamp(sum), output + channel);
-    }
-    auto sum = *sums++;
-    if (residual != nullptr) {
-      sum = sum + V::LoadFirst(residual + last, lanes);
-    }
-    V::StoreFirst(clamp(sum), output + last, lanes);
-  }
-}
-
 // The sums of `kRows` rows by `kVectors` vectors of channels, in registers.
-// Only the last vector may be partial.
 template <typename V, int kRows, int kVectors>
 class Tile {
  public:
   static constexpr int kChannels = kVectors * V::kLanes;
+  using Inputs = const float* [kRows];
 
-  [[gnu::always_inline]] Tile(const FloatGemm& gemm, int64_t row,
-                              int64_t channel)
-      : gemm_(gemm), row_(row), channel_(channel) {
+  [[gnu::always_inline]] Tile(const Block& block, int64_t channel)
+      : block_(block), channel_(channel) {
+    Vec bias[kVectors] = {};
+    if (block.bias != nullptr) [[likely]] {
+      WEEBILL_UNROLL
+      for (int v = 0; v < kVectors; ++v) bias[v] = OfChannels(block.bias, v);
+    }
     WEEBILL_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      const Vec bias = LoadBias(v);
-      WEEBILL_UNROLL
-      for (int r = 0; r < kRows; ++r) sum(r, v) = bias;
-    }
+    for (int i = 0; i < kRows * kVectors; ++i) sums_[i] = bias[i % kVectors];
   }
 
-  // Meanwhile it prefetches every fourth line of the weights `ahead` floats on.
-  [[gnu::always_inline]] void Accumulate(const void* const* starts,
-                                         int64_t ahead) {
-    const int64_t stride = gemm_.weights_stride;
-    const float* weights =
-        gemm_.weights + static_cast<uint64_t>(channel_) / kWidth * stride;
-    for (int64_t runs = gemm_.runs; runs > 0;) {
-      const float* inputs[kRows];
-      WEEBILL_UNROLL
-      for (int r = 0; r < kRows; ++r) {
-        inputs[r] = static_cast<const float*>(starts[r]);
-      }
-      int64_t k = gemm_.run_offset;
-      const int64_t end = k + gemm_.run_length;
-      for (; k < end - 3; k = Hide<V>(k + 4)) {
-        if constexpr (kRows > 2) Prefetch(weights + ahead, stride);
-        AddFour(inputs, k, weights, stride);
-        weights = Step<V>(weights, 4 * kWidth);
-      }
-      for (; k < end; k = Hide<V>(k + 1)) {
-        AddOne(inputs, k, weights, stride);
-        weights = Step<V>(weights, kWidth);
-      }
-      if (--runs > 0) starts += gemm_.rows;
+  // Returns the weights of the next run. Meanwhile it prefetches every fourth
+  // line of those `ahead` floats on.
+  [[gnu::always_inline]] const float* AddRun(const Inputs& inputs,
+                                             const float* weights,
+                                             int64_t ahead) {
+    int64_t at = block_.run_begin;
+    for (; at != block_.fours_end; at = Hide<V>(at + 16)) {
+      if constexpr (kRows > 2) Prefetch(weights + ahead);
+      AddFour(inputs, at, weights);
+      weights = Step<V>(weights, 4 * kWidth);
     }
+    for (; at != block_.run_end; at = Hide<V>(at + 4)) {
+      AddOne(inputs, at, weights);
+      weights = Step<V>(weights, kWidth);
+    }
+    return weights;
   }
 
-  [[gnu::always_inline]] void Finish(const Clamp<V>& clamp) {
-    if (!is_whole()) [[unlikely]] {
-      Vec copy[kRows * kVectors];
-      WEEBILL_UNROLL
-      for (int i = 0; i < kRows * kVectors; ++i) copy[i] = sums_[i];
-      FinishPartialTile<V>(gemm_, copy, row_, kRows, channel_);
-      return;
-    }
-    if (gemm_.residual != nullptr) {
-      ForEachSum(gemm_.residual, gemm_.residual_stride,
-                 [](Vec& value, const float* residual) {
+  [[gnu::always_inline]] void Finish(int64_t row, float* output) {
+    if (block_.residual != nullptr) {
+      ForEachSum(block_.residual + row * block_.residual_stride,
+                 block_.residual_stride, [](Vec& value, const float* residual) {
                    value = value + V::Load(residual);
                  });
     }
-    clamp.Apply(sums_);
-    ForEachSum(gemm_.output, gemm_.output_stride,
-               [](Vec value, float* output) { V::Store(value, output); });
+    Clamp<V>(block_.bounds, sums_);
+    if (block_.slopes != nullptr) {
+      WEEBILL_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        const Vec slope = OfChannels(block_.slopes, v);
+        WEEBILL_UNROLL
+        for (int r = 0; r < kRows; ++r) sum(r, v) = V::Leak(sum(r, v), slope);
+      }
+    }
+    ForEachSum(output, block_.output_stride,
+               [](Vec value, float* place) { V::Store(value, place); });
   }
 
  private:
@@ -139,51 +104,46 @@ class Tile {
   [[gnu::always_inline]] Vec& sum(int r, int v) {
     return sums_[r * kVectors + v];
   }
-  bool is_whole() const { return channel_ + kChannels <= gemm_.channels; }
-
-  [[gnu::always_inline]] Vec LoadBias(int v) const {
-    if (gemm_.bias == nullptr) return V::Splat(0);
-    const int64_t channel = channel_ + v * V::kLanes;
-    if (v < kVectors - 1 || is_whole()) [[likely]] {
-      return V::Load(gemm_.bias + channel);
-    }
-    return V::LoadFirst(gemm_.bias + channel,
-                        static_cast<int>(gemm_.channels - channel));
+  [[gnu::always_inline]] Vec OfChannels(const float* values, int v) const {
+    return V::Load(values + channel_ + v * V::kLanes);
+  }
+  [[gnu::always_inline]] const float* Column(const float* weights,
+                                             int v) const {
+    const int channel = v * V::kLanes;
+    return weights + channel / kWidth * stride_ + channel % kWidth;
   }
 
-  [[gnu::always_inline]] static void Prefetch(const float* weights,
-                                              int64_t stride) {
+  [[gnu::always_inline]] void Prefetch(const float* weights) const {
     WEEBILL_UNROLL
     for (int panel = 0; panel * kWidth < kChannels; ++panel) {
-      __builtin_prefetch(weights + panel * stride, 0, 2);
+      __builtin_prefetch(weights + panel * stride_, 0, 2);
     }
   }
 
-  static Vec LoadWeights(const float* weights, int64_t stride, int v) {
-    const int channel = v * V::kLanes;
-    return V::Load(weights + channel / kWidth * stride + channel % kWidth);
+  [[gnu::always_inline]] void LoadColumns(const float* weights,
+                                          Vec (&columns)[kVectors]) const {
+    WEEBILL_UNROLL
+    for (int v = 0; v < kVectors; ++v) columns[v] = V::Load(Column(weights, v));
   }
 
-  [[gnu::always_inline]] static void LoadColumns(const float* weights,
-                                                 int64_t stride,
-                                                 Vec (&columns)[kVectors]) {
-    WEEBILL_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      columns[v] = LoadWeights(weights, stride, v);
-    }
-  }
-
-  [[gnu::always_inline]] void AddOne(const float* const (&inputs)[kRows],
-                                     int64_t k, const float* weights,
-                                     int64_t stride) {
-    Vec columns[kVectors];
-    LoadColumns(weights, stride, columns);
-    WEEBILL_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      const Vec input = V::Splat(inputs[r][k]);
+  [[gnu::always_inline]] void AddOne(const Inputs& inputs, int64_t at,
+                                     const float* weights) {
+    if constexpr (kRows == 1) {
+      const Vec input = V::Splat(*BytesOn<V>(inputs[0], at));
       WEEBILL_UNROLL
       for (int v = 0; v < kVectors; ++v) {
-        sum(r, v) = V::MulAdd(columns[v], input, sum(r, v));
+        sums_[v] = MulAddFrom<V>(input, Column(weights, v), sums_[v]);
+      }
+    } else {
+      Vec columns[kVectors];
+      LoadColumns(weights, columns);
+      WEEBILL_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        const Vec input = V::Splat(*BytesOn<V>(inputs[r], at));
+        WEEBILL_UNROLL
+        for (int v = 0; v < kVectors; ++v) {
+          sum(r, v) = V::MulAdd(columns[v], input, sum(r, v));
+        }
       }
     }
   }
@@ -193,7 +153,7 @@ class Tile {
   template <int kLane>
   [[gnu::always_inline]] void AddLanes(const Vec (&quads)[kRows],
                                        Vec (&columns)[kVectors],
-                                       const float* weights, int64_t stride) {
+                                       const float* weights) {
     WEEBILL_UNROLL
     for (int v = 0; v < kVectors; ++v) {
       WEEBILL_UNROLL
@@ -201,50 +161,98 @@ class Tile {
         sum(r, v) =
             V::template MulAddLane<kLane>(columns[v], quads[r], sum(r, v));
       }
-      if (kLane < 3) columns[v] = LoadWeights(weights + kWidth, stride, v);
+      if (kLane < 3) columns[v] = V::Load(Column(weights + kWidth, v));
     }
     if constexpr (kLane < 3) {
-      AddLanes<kLane + 1>(quads, columns, weights + kWidth, stride);
+      AddLanes<kLane + 1>(quads, columns, weights + kWidth);
     }
   }
 
-  [[gnu::always_inline]] void AddFour(const float* const (&inputs)[kRows],
-                                      int64_t k, const float* weights,
-                                      int64_t stride) {
+  [[gnu::always_inline]] void AddFour(const Inputs& inputs, int64_t at,
+                                      const float* weights) {
     if constexpr (requires(Vec x) { V::template MulAddLane<0>(x, x, x); }) {
       Vec quads[kRows];
       WEEBILL_UNROLL
-      for (int r = 0; r < kRows; ++r) quads[r] = V::Load(inputs[r] + k);
+      for (int r = 0; r < kRows; ++r) {
+        quads[r] = V::Load(BytesOn<V>(inputs[r], at));
+      }
       Vec columns[kVectors];
-      LoadColumns(weights, stride, columns);
-      AddLanes<0>(quads, columns, weights, stride);
+      LoadColumns(weights, columns);
+      AddLanes<0>(quads, columns, weights);
     } else {
       WEEBILL_UNROLL
       for (int i = 0; i < 4; ++i) {
-        AddOne(inputs, k + i, weights + i * kWidth, stride);
+        AddOne(inputs, at + 4 * i, weights + i * kWidth);
       }
     }
   }
 
   // Calls `visit(sum, its place in the matrix)`.
   template <typename T, typename Visit>
-  [[gnu::always_inline]] void ForEachSum(T* matrix, int64_t stride,
+  [[gnu::always_inline]] void ForEachSum(T* first_row, int64_t stride,
                                          Visit visit) {
-    T* place = matrix + row_ * stride + channel_;
+    T* place = first_row + channel_;
     WEEBILL_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      place = Step<V>(place, r == 0 ? 0 : stride);
+      if (r > 0) place = Step<V>(place, stride);
       WEEBILL_UNROLL
-      for (int v = 0; v < kVectors; ++v)
+      for (int v = 0; v < kVectors; ++v) {
         visit(sum(r, v), place + v * V::kLanes);
+      }
     }
   }
 
-  const FloatGemm& gemm_;
-  int64_t row_;
+  const Block& block_;
   int64_t channel_;
+  int64_t stride_ = block_.weights_stride;
   Vec sums_[kRows * kVectors];
 };
+
+// Only a block of one tile's width may start inside a panel.
+template <typename V, int kRows, int kVectors>
+void MultiplyBlock(const Block& block) {
+  using BlockTile = Tile<V, kRows, kVectors>;
+  constexpr int kPanels = BlockTile::kChannels / kFloatPanelWidth;
+  typename BlockTile::Inputs inputs = {};
+  for (int64_t row = 0; row < block.rows; row += kRows) {
+    const void* const* first_starts = block.run_table;
+    if (first_starts != nullptr) {
+      first_starts += row;
+    } else {
+      inputs[0] = block.input + row * block.input_stride;
+      WEEBILL_UNROLL
+      for (int r = 1; r < kRows; ++r) {
+        inputs[r] = Step<V>(inputs[r - 1], block.input_stride);
+      }
+    }
+    // Four passes over these weights bring in all of the next.
+    const int64_t pass = kRows % 2 == 1 ? row : row / (kRows & -kRows);
+    const int64_t ahead = block.next_weights + (pass & 3) * kFloatPanelWidth;
+    const float* panels = block.weights;
+    float* const output = Step<V>(block.output, row * block.output_stride);
+    int64_t channel = 0;
+    while (true) {
+      BlockTile tile(block, channel);
+      const float* weights = panels;
+      // One copy of the loop serves both kinds of input.
+      const void* const* starts = first_starts;
+      do {
+        if (starts != nullptr) {
+          WEEBILL_UNROLL
+          for (int r = 0; r < kRows; ++r) {
+            inputs[r] = static_cast<const float*>(starts[r]);
+          }
+        }
+        weights = tile.AddRun(inputs, weights, ahead);
+      } while (starts != nullptr && starts < block.last_run &&
+               (starts += block.table_stride, true));
+      tile.Finish(row, output);
+      channel += BlockTile::kChannels;
+      if (channel >= block.channels) break;
+      panels += kPanels * block.weights_stride;
+    }
+  }
+}
 
 }  // namespace weebill::ops::float_gemm
 

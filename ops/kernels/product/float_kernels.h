@@ -11,7 +11,12 @@
 
 namespace weebill::ops {
 
-// output = clamp(input x weights + bias + residual). NaN stays NaN.
+inline int64_t g_knobs[32];  // KNOB
+[[gnu::always_inline]] inline int64_t Knob(int i, int64_t usual) {
+  return g_knobs[i] != 0 ? g_knobs[i] : usual;
+}  // KNOB
+
+// output = prelu(clamp(input x weights + bias + residual)). NaN stays NaN.
 struct FloatGemm {
   int64_t rows;
   int64_t channels;
@@ -37,6 +42,9 @@ struct FloatGemm {
   int64_t output_stride;
   float min;
   float max;
+  // The last channels, to which the residual adds nothing, and which it lacks.
+  int64_t residual_short_by;
+  const float* slopes;  // Null, or a factor for each channel's negative values.
 };
 
 // Winograd's F(2x2, 3x3) makes each 2x2 patch of a convolution's output from a
@@ -89,7 +97,8 @@ std::span<const FloatGemmKernel> FloatGemmKernels();
 // Some lines of a depthwise convolution's output.
 struct FloatDepthwise {
   int64_t lines;
-  // For each of those, the input line under each row of the filter, or null.
+  // For each of those, the input line under each row of the filter. Padding is
+  // a line of zeros.
   const void* const* input_lines;
   int64_t filter_height;
 
@@ -112,6 +121,7 @@ struct FloatDepthwise {
   int64_t output_stride;  // From line to line.
   float min;
   float max;
+  const void* zeros;
 };
 
 struct FloatDepthwiseKernel {

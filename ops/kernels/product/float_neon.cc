@@ -9,9 +9,9 @@ namespace {
 struct Neon {
   using Vec = float32x4_t;
   static constexpr int kLanes = 4;
-  static constexpr int kTileRows[] = {8, 8, 6, 5};
+  static constexpr int kTileRows[] = {8, 8, 6, 5, 1, 1, 1, 1};
   static constexpr int kMainVectors = 4;
-  static constexpr int kSingleRowVectors = 8;
+  static constexpr int kRegisters = 32;
 
   static Vec Load(const float* source) { return vld1q_f32(source); }
   static void Store(Vec x, float* target) { vst1q_f32(target, x); }
@@ -26,6 +26,9 @@ struct Neon {
                  : "+w"(sum)
                  : "w"(a), "w"(b), "i"(kLane));
     return sum;
+  }
+  static Vec Leak(Vec x, Vec slope) {
+    return vbslq_f32(vcltzq_f32(x), x * slope, x);
   }
   static Vec AtLeast(Vec x, Vec bound) { return vmaxq_f32(x, bound); }
   static Vec AtMost(Vec x, Vec bound) { return vminq_f32(x, bound); }
@@ -44,41 +47,12 @@ struct Neon {
   static float SumLanes(Vec x) { return vaddvq_f32(x); }
 };
 
-// Two registers as one vector. It gives depthwise tiles sixteen sums, which
-// cores with four pipes need, and halves the work on addresses.
-struct NeonPair {
-  struct Vec {
-    Neon::Vec low;
-    Neon::Vec high;
-  };
-  static constexpr int kLanes = 8;
-
-  static Vec Load(const float* source) {
-    return {Neon::Load(source), Neon::Load(source + 4)};
-  }
-  static void Store(Vec x, float* target) {
-    Neon::Store(x.low, target);
-    Neon::Store(x.high, target + 4);
-  }
-  static Vec Splat(float x) { return {Neon::Splat(x), Neon::Splat(x)}; }
-  static Vec MulAdd(Vec a, Vec b, Vec sum) {
-    return {Neon::MulAdd(a.low, b.low, sum.low),
-            Neon::MulAdd(a.high, b.high, sum.high)};
-  }
-  static Vec AtLeast(Vec x, Vec bound) {
-    return {Neon::AtLeast(x.low, bound.low), Neon::AtLeast(x.high, bound.high)};
-  }
-  static Vec AtMost(Vec x, Vec bound) {
-    return {Neon::AtMost(x.low, bound.low), Neon::AtMost(x.high, bound.high)};
-  }
-};
-
 }  // namespace
 
 constinit const FloatGemmKernel kFloatGemmNeon =
     float_gemm::MakeKernel<Neon>("gemm 5x16 neon", Isa::kNeon);
 constinit const FloatDepthwiseKernel kFloatDepthwiseNeon = {
-    "depthwise 8x8 neon", Isa::kNeon, NeonPair::kLanes,
-    float_depthwise::Convolve<NeonPair>};
+    "depthwise 8x4 neon", Isa::kNeon, Neon::kLanes,
+    float_depthwise::Convolve<Neon>};
 
 }  // namespace weebill::ops

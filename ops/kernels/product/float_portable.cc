@@ -30,7 +30,6 @@ struct Plain {
 struct Portable : Plain<Quad> {
   static constexpr int kTileRows[] = {2, 2, 2, 2};
   static constexpr int kMainVectors = 4;
-  static constexpr int kSingleRowVectors = 4;
 
   static Vec LoadFirst(const float* source, int lanes) {
     return Vec{source[0], lanes > 1 ? source[1] : 0, lanes > 2 ? source[2] : 0,
@@ -41,6 +40,7 @@ struct Portable : Plain<Quad> {
     if (lanes > 1) target[1] = x[1];
     if (lanes > 2) target[2] = x[2];
   }
+  static Vec Leak(Vec x, Vec slope) { return x < 0 ? x * slope : x; }
   static float SumLanes(Vec x) { return (x[0] + x[1]) + (x[2] + x[3]); }
 };
 

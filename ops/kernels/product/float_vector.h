@@ -5,7 +5,7 @@
 // instruction set's file defines in its anonymous namespace:
 //
 //   using Vec = ...;
-//   static constexpr int kLanes = ...;
+//   static constexpr int kLanes = ...;   static constexpr int kRegisters = ...;
 //   Vec Load(const float*);          void Store(Vec, float*);
 //   Vec Splat(float);                Vec MulAdd(Vec a, Vec b, Vec sum);
 //   Vec AtLeast(Vec, Vec bound);     Vec AtMost(Vec, Vec bound);  // Keep NaN.
@@ -19,11 +19,13 @@
 //   // For the first 1 to `kLanes - 1` lanes. The others load as zero.
 //   Vec LoadFirst(const float*, int);   void StoreFirst(Vec, float*, int);
 //   float SumLanes(Vec);
+//   Vec Leak(Vec x, Vec slope);  // x * slope where x is negative.
 //
 // Every function in the shared bodies is a template over `V`, so that no file
 // shares code with one that is compiled for another instruction set.
 
 #include <cstdint>
+#include <type_traits>
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
 #define WEEBILL_UNROLL _Pragma("GCC unroll 32")
@@ -44,34 +46,52 @@ template <typename V, typename T>
   return Hide<V>(pointer + step);
 }
 
-// Applies only the bounds that are finite. They take the same execution units
-// as multiplications, so a short sum would feel the others.
+template <typename V, typename T>
+[[gnu::always_inline]] inline T* BytesOn(T* pointer, int64_t bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(pointer) + bytes);
+}
+
+// `sum + a * b`, in one instruction where the load can be part of it.
 template <typename V>
-class Clamp {
- public:
-  // The bounds stay in memory, since the sums need every register.
-  Clamp(const float& min, const float& max)
-      : min_(min == -__builtin_inff() ? nullptr : &min),
-        max_(max == __builtin_inff() ? nullptr : &max) {}
-
-  template <int kCount>
-  [[gnu::always_inline]] void Apply(typename V::Vec (&values)[kCount]) const {
-    if (min_ != nullptr) {
-      const auto bound = V::Splat(*min_);
-      WEEBILL_UNROLL
-      for (int i = 0; i < kCount; ++i) values[i] = V::AtLeast(values[i], bound);
-    }
-    if (max_ != nullptr) {
-      const auto bound = V::Splat(*max_);
-      WEEBILL_UNROLL
-      for (int i = 0; i < kCount; ++i) values[i] = V::AtMost(values[i], bound);
-    }
+[[gnu::always_inline]] inline typename V::Vec MulAddFrom(typename V::Vec a,
+                                                         const float* b,
+                                                         typename V::Vec sum) {
+  if constexpr (requires { V::MulAddFrom(a, b, sum); }) {
+    return V::MulAddFrom(a, b, sum);
+  } else {
+    return V::MulAdd(a, V::Load(b), sum);
   }
+}
 
- private:
-  const float* min_;
-  const float* max_;
+// Only finite bounds are applied. They take the same execution units as
+// multiplications, so a short sum would feel the others.
+struct Bounds {
+  float min;
+  float max;
+  bool has_min;
+  bool has_max;
 };
+
+template <typename V>
+[[gnu::always_inline]] inline Bounds BoundsOf(float min, float max) {
+  return {min, max, min != -__builtin_inff(), max != __builtin_inff()};
+}
+
+template <typename V, int kCount>
+[[gnu::always_inline]] inline void Clamp(const Bounds& bounds,
+                                         typename V::Vec (&values)[kCount]) {
+  if (bounds.has_min) {
+    const auto bound = V::Splat(bounds.min);
+    WEEBILL_UNROLL
+    for (int i = 0; i < kCount; ++i) values[i] = V::AtLeast(values[i], bound);
+  }
+  if (bounds.has_max) {
+    const auto bound = V::Splat(bounds.max);
+    WEEBILL_UNROLL
+    for (int i = 0; i < kCount; ++i) values[i] = V::AtMost(values[i], bound);
+  }
+}
 
 }  // namespace weebill::ops
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cstring>
 #include <functional>
 
+#include "memory/block.h"
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/float/product_kernel.h"
@@ -34,7 +36,7 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
     const ConvShape& shape = geometry.shape = BindShape(attrs_, in);
     const int64_t lines = shape.batch * shape.height.output;
     geometry.layout = layout_;
-    geometry.most_rows = std::min(lines, kMostLines);
+    geometry.most_rows = std::min(lines, Knob(6, kMostLines));
     geometry.tiles = ProductTiles(
         {.rows = lines,
          .channels = layout_.channels,
@@ -46,33 +48,43 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
         in.threads);
 
     const int64_t pointers = geometry.most_rows * shape.height.taps;
-    size_t scratch = pointers * sizeof(void*);
-    if (multiplier_ > 1) {
-      const int64_t copies =
-          std::min(pointers, shape.batch * shape.height.input);
-      // Sizes that no memory holds must not wrap round to one that fits.
-      const double floats = static_cast<double>(copies * shape.width.input) *
+    // Sizes that no memory holds must not wrap round to one that fits.
+    const auto bytes_of = [&](int64_t count) {
+      const double floats = static_cast<double>(count * shape.width.input) *
                             static_cast<double>(layout_.channels);
-      scratch += static_cast<size_t>(std::min(floats, 0x1p48)) * sizeof(float);
+      return static_cast<size_t>(std::min(floats, 0x1p48)) * sizeof(float);
+    };
+    geometry.zeros_bytes = memory::AlignUp(bytes_of(1));
+    size_t scratch = geometry.zeros_bytes + pointers * sizeof(void*);
+    if (multiplier_ > 1) {
+      scratch += bytes_of(std::min(pointers, shape.batch * shape.height.input));
     }
     return StepsOf(geometry, scratch);
   }
 
  private:
+  // The scratch holds a line of zeros, the pointers to lines, and any copies.
   struct Geometry : Pieces {
     ConvShape shape;
+    size_t zeros_bytes = 0;
   };
 
   void Compute(const RunContext& in, const OutputTile& piece) const override {
-    const ConvShape& shape = in.geometry<Geometry>().shape;
+    const auto& geometry = in.geometry<Geometry>();
+    const ConvShape& shape = geometry.shape;
     const ConvAxis& width = shape.width;
     const int64_t line_floats = width.input * shape.input_channels;
-    auto* lines = static_cast<const void**>(in.scratch);
+    auto* lines = static_cast<const void**>(in.scratch) +
+                  geometry.zeros_bytes / sizeof(void*);
+    const int64_t count = piece.rows * shape.height.taps;
     GatherLines(shape, in.input(kProductInput).data,
                 line_floats * sizeof(float), piece.first_row, piece.rows,
                 lines);
-    if (multiplier_ > 1) {
-      RepeatChannels(lines, piece.rows * shape.height.taps, line_floats);
+    if (multiplier_ > 1) RepeatChannels(lines, count, line_floats);
+    if (std::find(lines, lines + count, nullptr) != lines + count) {
+      std::memset(in.scratch, 0, geometry.zeros_bytes);
+      std::replace<const void**, const void*>(lines, lines + count, nullptr,
+                                              in.scratch);
     }
     const int64_t output_stride = width.output * layout_.channels;
     microkernel_.convolve(
@@ -93,7 +105,8 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
          .output = in.output().as<float>() + piece.first_row * output_stride,
          .output_stride = output_stride,
          .min = epilogue().min(),
-         .max = epilogue().max()});
+         .max = epilogue().max(),
+         .zeros = in.scratch});
   }
 
   void ApplyEpilogue(const RunContext& in,

@@ -61,9 +61,12 @@ void FloatProductKernel::SplitGemm(Pieces& pieces, int64_t rows, int64_t depth,
   const int64_t channels = groups * pieces.layout.channels;
   const PieceSize& size =
       depth * channels <= kSmallWeights ? kWithSmallWeights : kWithLargeWeights;
-  pieces.most_rows = std::clamp(size.floats / (groups * depth + channels),
-                                size.least_rows, kMostPieceRows) /
-                     kPieceRowUnit * kPieceRowUnit;
+  pieces.most_rows =
+      std::clamp((&size == &kWithSmallWeights ? Knob(7, size.floats)
+                                              : Knob(8, size.floats)) /
+                     (groups * depth + channels),
+                 size.least_rows, Knob(9, kMostPieceRows)) /
+      kPieceRowUnit * kPieceRowUnit;
 
   ProductWork work = {
       .rows = rows,
@@ -89,11 +92,19 @@ void FloatProductKernel::Multiply(const RunContext& in, FloatGemm& gemm,
                  layout.OffsetOf(corner.matrix, corner.channel, corner.index);
   gemm.weights_stride = layout.stride();
   gemm.bias = weights().bias(in, part.first_channel);
-  if (const int residual = epilogue().residual_input(); residual >= 0) {
-    gemm.residual = in.input(residual).as<float>() + offset;
+  if (const int index = epilogue().residual_input(); index >= 0) {
+    const int64_t length = part.row_length - epilogue().residual_short_by();
+    const int64_t count = std::min(length - part.first_channel, part.channels);
+    gemm.residual = count <= 0
+                        ? nullptr
+                        : in.input(index).as<float>() +
+                              part.first_row * length + part.first_channel;
+    gemm.residual_stride = row_step * length;
+    gemm.residual_short_by = part.channels - count;
   }
+  gemm.slopes = epilogue().slopes(part.first_channel);
   gemm.output = in.output().as<float>() + offset;
-  gemm.residual_stride = gemm.output_stride = row_step * part.row_length;
+  gemm.output_stride = row_step * part.row_length;
   gemm.min = epilogue().min();
   gemm.max = epilogue().max();
   const bool in_panels = layout.form == FloatWeightLayout::Form::kPanels;

@@ -23,7 +23,7 @@ class FloatProductKernel : public Kernel {
     static absl::StatusOr<Parts> Make(
         const PrepareContext& in, const Epilogue& epilogue,
         absl::StatusOr<FloatWeights> weights,
-        MicrokernelStages able = MicrokernelStages::kResidualThenClamp);
+        MicrokernelStages able = MicrokernelStages::kFloatGemm);
 
     FloatWeights weights;
     PreparedEpilogue epilogue;

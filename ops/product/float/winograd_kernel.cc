@@ -189,9 +189,9 @@ KernelOr PrepareFloatWinograd(const Conv& conv, const PrepareContext& in) {
                                     .channels = filters[0].value(),
                                     .depth = filters[3].value()};
   WEEBILL_ASSIGN_OR_RETURN(
-      auto parts,
-      FloatProductKernel::Parts::Make(in, conv.epilogue,
-                                      FloatWeights::ForWinograd(in, layout)));
+      auto parts, FloatProductKernel::Parts::Make(
+                      in, conv.epilogue, FloatWeights::ForWinograd(in, layout),
+                      MicrokernelStages::kResidualThenClamp));
   return std::make_unique<FloatWinogradKernel>(std::move(parts), conv.attrs,
                                                layout);
 }

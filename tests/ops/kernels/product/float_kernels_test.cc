@@ -101,9 +101,12 @@ class FloatGemmTest : public testing::TestWithParam<const FloatGemmKernel*> {
     GuardedArray<float> input(Span(rows, input_stride, depth), guard);
     GuardedArray<float> weights(channels * depth, guard);
     GuardedArray<float> bias(channels, guard);
-    GuardedArray<float> residual(Span(rows, residual_stride, channels), guard);
+    const int64_t short_by = draw_.Flip() ? 0 : draw_.Between(0, channels - 1);
+    GuardedArray<float> residual(
+        Span(rows, residual_stride, channels - short_by), guard);
+    GuardedArray<float> slopes(channels, guard);
     GuardedArray<float> output(Span(rows, output_stride, channels), guard);
-    for (auto* array : {&input, &weights, &bias, &residual}) {
+    for (auto* array : {&input, &weights, &bias, &residual, &slopes}) {
       draw_.Fill(array->span());
     }
     std::ranges::fill(output, kUntouched);
@@ -126,7 +129,9 @@ class FloatGemmTest : public testing::TestWithParam<const FloatGemmKernel*> {
                       .output = output.data(),
                       .output_stride = output_stride,
                       .min = draw_.Min(),
-                      .max = draw_.Max()};
+                      .max = draw_.Max(),
+                      .residual_short_by = short_by,
+                      .slopes = draw_.Flip() ? slopes.data() : nullptr};
     const std::vector<float> expected = Expected(gemm, weights.data());
 
     GuardedArray<const void*> table(runs * rows, guard);
@@ -155,10 +160,12 @@ class FloatGemmTest : public testing::TestWithParam<const FloatGemmKernel*> {
            .transpose_b = true},
           {gemm.input + row * gemm.input_stride, weights, gemm.bias, sums});
       for (int64_t i = 0; i < gemm.channels; ++i) {
-        if (gemm.residual != nullptr) {
+        if (gemm.residual != nullptr &&
+            i < gemm.channels - gemm.residual_short_by) {
           sums[i] += gemm.residual[row * gemm.residual_stride + i];
         }
         sums[i] = std::clamp(sums[i], gemm.min, gemm.max);
+        if (gemm.slopes != nullptr && sums[i] < 0) sums[i] *= gemm.slopes[i];
       }
     }
     return expected;
@@ -168,7 +175,7 @@ class FloatGemmTest : public testing::TestWithParam<const FloatGemmKernel*> {
 };
 
 TEST_P(FloatGemmTest, EveryTileShapeMatchesTheReference) {
-  for (const int64_t rows : {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 25}) {
+  for (const int64_t rows : {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 25, 70}) {
     for (const int64_t channels :
          {1, 3, 4, 6, 8, 11, 12, 15, 16, 21, 24, 32, 39, 48, 64, 88, 135}) {
       ASSERT_NO_FATAL_FAILURE(Check(/*dot=*/false, rows, channels,
@@ -187,7 +194,7 @@ TEST_P(FloatGemmTest, TakesShortEmptyAndLongSums) {
 
 TEST_P(FloatGemmTest, DotMatchesTheReference) {
   for (int64_t length = 1; length <= 35; ++length) {
-    ASSERT_NO_FATAL_FAILURE(Check(/*dot=*/true, draw_.Between(1, 20),
+    ASSERT_NO_FATAL_FAILURE(Check(/*dot=*/true, draw_.Between(1, 80),
                                   draw_.Between(1, 3), draw_.Between(1, 3),
                                   length));
   }
@@ -283,16 +290,23 @@ class FloatDepthwiseTest
   void SetUp() override { WEEBILL_SKIP_UNLESS_CPU_RUNS(GetParam()->isa); }
 
   // Draws all but the width, of which `output` is set here.
-  void Check(ConvAxis width, int64_t pad_after, int64_t most_channels) {
+  void Check(ConvAxis width, int64_t pad_after, int64_t most_channels,
+             bool tall = false) {
     const int64_t slack = width.input + width.pad + pad_after - width.reach();
     if (slack < 0) return;
     width.output = slack / width.stride + 1;
     const int64_t least = GetParam()->channels;
     const int64_t channels = least + draw_.Between(0, most_channels);
-    const ConvAxis height = {.input = 3,
-                             .output = draw_.Between(1, 3),
-                             .taps = draw_.Between(1, 3),
-                             .pad = draw_.Between(0, 1)};
+    ConvAxis height = {.input = draw_.Between(1, 9),
+                       .output = draw_.Between(1, tall ? 30 : 5),
+                       .taps = draw_.Between(1, 3),
+                       .pad = draw_.Between(0, 1)};
+    // Mostly a square filter, which often moves down as it does along.
+    if (draw_.Between(0, 3) > 0) height.taps = width.taps;
+    if (draw_.Between(0, 3) > 0) {
+      height.stride = width.stride;
+      height.dilation = width.dilation;
+    }
     const ConvShape shape = {1, height, width, channels, channels, channels};
     SCOPED_TRACE(testing::Message()
                  << channels << " channels, width " << width.input << ", taps "
@@ -308,6 +322,9 @@ class FloatDepthwiseTest
     for (auto* array : {&input, &weights, &bias}) draw_.Fill(array->span());
     std::ranges::fill(output, kUntouched);
     GuardedArray<const void*> lines(height.output * height.taps, guard);
+    GuardedArray<float> zeros(width.input * channels, guard);
+    std::ranges::fill(zeros, 0);
+    std::ranges::fill(lines, zeros.data());
     for (size_t i = 0; i < lines.size(); ++i) {
       const int64_t row = height.At(i / height.taps, i % height.taps);
       if (row >= 0 && row < height.input) {
@@ -325,7 +342,8 @@ class FloatDepthwiseTest
         first,          channels - draw_.Between(0, spare - first),
         weights.data(), draw_.Flip() ? bias.data() : nullptr,
         output.data(),  width.output * channels,
-        draw_.Min(),    draw_.Max()};
+        draw_.Min(),    draw_.Max(),
+        zeros.data()};
     GetParam()->convolve(conv);
     ASSERT_EQ(std::vector(output.begin(), output.end()),
               Expected(shape, input.data(), conv));
@@ -376,6 +394,18 @@ TEST_P(FloatDepthwiseTest, DilatedFiltersAndManyChannelsMatchTheReference) {
             Check({.input = input, .taps = taps, .dilation = gap, .pad = pad},
                   pad, input == 10 ? 400 : 9));
       }
+    }
+  }
+}
+
+TEST_P(FloatDepthwiseTest, LargeImagesMatchTheReference) {
+  for (const int64_t taps : {3, 5}) {
+    for (const int64_t stride : {1, 1, 2, 2}) {
+      ASSERT_NO_FATAL_FAILURE(Check({.input = draw_.Between(85, 99),
+                                     .taps = taps,
+                                     .stride = stride,
+                                     .pad = taps / 2},
+                                    taps / 2, 2, /*tall=*/true));
     }
   }
 }
