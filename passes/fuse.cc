@@ -221,8 +221,13 @@ Proposal FuseIntoEpilogue(const GraphView& graph, const Node& node) {
   const int later = is_binary && std::less()(graph.producer(node.inputs[0]),
                                              graph.producer(node.inputs[1]));
   Proposal proposal = FuseThrough(graph, node, later);
-  if (!is_binary || !std::holds_alternative<Decline>(proposal)) return proposal;
-  return FuseThrough(graph, node, 1 - later);
+  const Decline* decline = std::get_if<Decline>(&proposal);
+  if (decline == nullptr) return proposal;
+  if (is_binary) {
+    Proposal other = FuseThrough(graph, node, 1 - later);
+    if (!std::holds_alternative<Decline>(other)) return other;
+  }
+  return Decline{decline->reason, /*leaves_unfused=*/true};
 }
 
 }  // namespace weebill::passes

@@ -19,7 +19,9 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
                 {MergeReshapes, MergeTransposes, MergeConversions, DropIdentity,
                  FoldPadIntoConv});
   // Before the sigmoid is fused into something else.
-  ApplyRewrites(graph, budget, {RecogniseSwish});
+  ApplyRewrites(
+      graph, budget,
+      {RecogniseSwish, ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
   return absl::OkStatus();
 }
 

@@ -61,6 +61,10 @@ class Driver : public GraphView {
   }
 
   bool Apply(Proposal proposal, Node& node) {
+    if (const Decline* decline = std::get_if<Decline>(&proposal)) {
+      if (decline->leaves_unfused) node.why_not_fused = decline->reason;
+      return false;
+    }
     if (const Bypass* bypass = std::get_if<Bypass>(&proposal)) {
       StandIn(bypass->value, node.outputs[0]);
       Remove(node);

@@ -50,6 +50,9 @@ absl::StatusOr<ValueIds> OneResult(const absl::StatusOr<ValueId>& value);
 
 struct Decline {
   const char* reason;
+  // The node is of the kind that the rewrite joins to another, so a profile
+  // shows the reason.
+  bool leaves_unfused = false;
 };
 
 using Proposal = std::variant<Decline, Replace, Bypass, Patch>;

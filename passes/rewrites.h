@@ -25,6 +25,13 @@ Proposal RecogniseSwish(const GraphView& graph, const Node& node);
 // An elementwise node joins the epilogue of the node that makes its input.
 Proposal FuseIntoEpilogue(const GraphView& graph, const Node& node);
 
+// In linear.cc.
+
+// A pointwise convolution of an enlarged image runs on the small one instead.
+Proposal ConvolveBeforeEnlarging(const GraphView& graph, const Node& node);
+// One of joined channels becomes a sum over the parts, and nothing is copied.
+Proposal ConvolvePartsOfConcat(const GraphView& graph, const Node& node);
+
 // In join_convolutions.cc.
 
 // A convolution with few weights joins the one before it in a `Chain`, if the

@@ -57,9 +57,21 @@ class WindowRuns::Gatherer {
     const int64_t inner_end = std::clamp(runs_.interior_.end, x, end);
     for (; x < inner_begin; ++x) *entries++ = EdgeRun(line, width.At(x, tap));
     const int64_t step = width.stride * runs_.pixel_bytes_;
-    int64_t offset = width.At(x, tap) * runs_.pixel_bytes_;
+    const int64_t offset = width.At(x, tap) * runs_.pixel_bytes_;
+    // Two at a time: a stem's pixel has few sums to pay for its pointers.
+    using Pair [[gnu::vector_size(2 * sizeof(void*))]] = uintptr_t;
+    const uintptr_t first = reinterpret_cast<uintptr_t>(line) + offset;
+    Pair pair = {first, first + step};
+    const int64_t pairs = std::max<int64_t>(inner_end - x, 0) / 2;
 #pragma GCC unroll 4
-    for (; x < inner_end; ++x, offset += step) *entries++ = line + offset;
+    for (int64_t i = 0; i < pairs;
+         ++i, pair += static_cast<uintptr_t>(2 * step)) {
+      std::memcpy(static_cast<void*>(entries + 2 * i), &pair, sizeof(pair));
+    }
+    entries += 2 * pairs;
+    x += 2 * pairs;
+    if (x < inner_end)
+      *entries++ = line + width.At(x++, tap) * runs_.pixel_bytes_;
     for (; x < end; ++x) *entries++ = EdgeRun(line, width.At(x, tap));
   }
 

@@ -47,16 +47,15 @@ struct FloatGemm {
   const float* slopes;  // Null, or a factor for each channel's negative values.
 };
 
-// Winograd's F(2x2, 3x3) makes each 2x2 patch of a convolution's output from a
-// 4x4 patch of its input, with 16 matrix products in place of 36. Each matrix
-// has a row for each patch. Channels come in whole panels.
-inline constexpr int kWinogradMatrices = 16;
-
+// Winograd's method makes each square patch of a 3x3 convolution's output with
+// one matrix product for each pixel of the input under it: 16 in place of 36 for
+// a side of 2, and 36 in place of 144 for a side of 4. The matrices go by
+// columns, and each has a row for each patch. Channels come in whole panels.
 struct FloatWinogradInput {
+  int side;
   int64_t patches;
   int64_t channels;
-  // Line `j` of patch `i`, four pixels long, is at `run_table[j * patches +
-  // i]`.
+  // Line `j` of patch `i` is at `run_table[j * patches + i]`.
   const void* const* run_table;
   float* matrices;
   int64_t matrix_stride;
@@ -64,11 +63,13 @@ struct FloatWinogradInput {
 
 // Patches that lie side by side. The last may be cut short, and all may be.
 struct FloatWinogradOutput {
-  int64_t height;  // 1 or 2.
+  int side;
+  int64_t height;  // At most `side`.
   int64_t width;   // In pixels.
   int64_t channels;
   const float* matrices;
   int64_t matrix_stride;
+  const float* bias;      // May be null.
   const float* residual;  // Null, or laid out as the output, which it may be.
   float* output;
   int64_t pixel_stride;

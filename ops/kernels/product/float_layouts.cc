@@ -40,8 +40,17 @@ void Transpose4x4(const float* source, int64_t source_stride, float* target,
 }
 
 // Three taps along one axis become four factors.
-std::array<Quad, 4> WinogradFactors(Quad a, Quad b, Quad c) {
-  return {a, (a + c + b) * 0.5f, (a + c - b) * 0.5f, c};
+std::array<Quad, 6> WinogradFactors(int side, Quad a, Quad b, Quad c) {
+  if (side == 2) return {a, (a + c + b) * 0.5f, (a + c - b) * 0.5f, c};
+  const Quad odd = b * kWinogradPoint;
+  const Quad near = a + c * 0.5f;
+  const Quad far = a + c * 2.0f;
+  return {a,
+          (near + odd) / -1.5f,
+          (near - odd) / -1.5f,
+          (far + odd * 2.0f) / 6.0f,
+          (far - odd * 2.0f) / 6.0f,
+          c};
 }
 
 }  // namespace
@@ -90,11 +99,12 @@ void PackFloatPanels(const FloatMatrixView& weights, float* panels,
 }
 
 void PackWinogradPanels(const float* weights, int64_t channels, int64_t depth,
-                        float* panels) {
+                        int side, float* panels) {
+  const int points = side + 2;
   const int64_t panel_floats = depth * kFloatPanelWidth;
   const int64_t matrix_floats = FloatPanelCount(channels) * panel_floats;
   const auto at = [&](int y, int x) {
-    return panels + (4 * y + x) * matrix_floats;
+    return panels + (points * x + y) * matrix_floats;
   };
   // The taps are packed in the places of nine matrices, and transformed there.
   for (int tap = 0; tap < 9; ++tap) {
@@ -102,14 +112,15 @@ void PackWinogradPanels(const float* weights, int64_t channels, int64_t depth,
                     at(tap / 3, tap % 3), panel_floats);
   }
   for (int64_t i = 0; i < matrix_floats; i += 4) {
-    std::array<Quad, 4> rows[3];
+    std::array<Quad, 6> rows[3];
     for (int y = 0; y < 3; ++y) {
-      rows[y] = WinogradFactors(LoadQuad(at(y, 0) + i), LoadQuad(at(y, 1) + i),
-                                LoadQuad(at(y, 2) + i));
+      rows[y] = WinogradFactors(side, LoadQuad(at(y, 0) + i),
+                                LoadQuad(at(y, 1) + i), LoadQuad(at(y, 2) + i));
     }
-    for (int x = 0; x < 4; ++x) {
-      const auto column = WinogradFactors(rows[0][x], rows[1][x], rows[2][x]);
-      for (int y = 0; y < 4; ++y) StoreQuad(column[y], at(y, x) + i);
+    for (int x = 0; x < points; ++x) {
+      const auto column =
+          WinogradFactors(side, rows[0][x], rows[1][x], rows[2][x]);
+      for (int y = 0; y < points; ++y) StoreQuad(column[y], at(y, x) + i);
     }
   }
 }

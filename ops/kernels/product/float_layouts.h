@@ -36,10 +36,16 @@ int64_t FloatPanelCount(int64_t channels);
 void PackFloatPanels(const FloatMatrixView& weights, float* panels,
                      int64_t panel_stride);
 
-// From weights [channels, 3, 3, depth], packs the 16 matrices [channels, depth]
-// that Winograd's F(2x2, 3x3) multiplies by, one after the other.
+// Where patches of side 4 are sampled: at this and twice this, with both signs.
+// They lose far fewer bits than the usual 1 and 2.
+inline constexpr float kWinogradPoint = 0.70710678f;
+
+constexpr int WinogradMatrices(int side) { return (side + 2) * (side + 2); }
+
+// From weights [channels, 3, 3, depth], packs the matrices [channels, depth]
+// that Winograd's patches of `side` 2 or 4 multiply by, one after the other.
 void PackWinogradPanels(const float* weights, int64_t channels, int64_t depth,
-                        float* panels);
+                        int side, float* panels);
 
 // Gives back row-major weights [channels, depth].
 void UnpackFloatPanels(const float* panels, int64_t channels, int64_t depth,

@@ -14,7 +14,7 @@
 // register and the code in the order written. With the intrinsic, GCC 12 moves
 // things about until the sums spill, and on NEON copies each lane first.
 //
-// Matrix products also need `+` and `-` on vectors, and these:
+// Matrix products also need `+`, `-` and `*` on vectors, and these:
 //
 //   // For the first 1 to `kLanes - 1` lanes. The others load as zero.
 //   Vec LoadFirst(const float*, int);   void StoreFirst(Vec, float*, int);

@@ -136,6 +136,42 @@ void Fold(const FoldArgs& given) {
   }
 }
 
+// A pool's usual windows, without a loop over their taps. The last vector of
+// channels may overlap the one before.
+template <typename Combiner, int kSide>
+void FoldSquares(const FoldArgs& given) {
+  const FoldArgs args = given;
+  const Writer<float> writer(args.range);
+  const int64_t last = args.channels - kLanes;
+  for (int64_t w = 0; w < args.windows.count; ++w) {
+    const float* window =
+        static_cast<const float*>(args.input) + w * args.windows.stride;
+    float* out = static_cast<float*>(args.output) + w * args.output_stride;
+    for (int64_t c = 0; c < args.channels; c += kLanes) {
+      const int64_t at = c < last ? c : last;
+      Floats folded = Splat(Combiner::kStart);
+      WEEBILL_UNROLL
+      for (int tap = 0; tap < kSide * kSide; ++tap) {
+        const int64_t offset =
+            tap / kSide * args.rows.stride + tap % kSide * args.columns.stride;
+        folded = Combiner::Combine(Load(window + offset + at), folded);
+      }
+      writer.WriteUpTo(Finish<Combiner>(args, folded), out + at, kLanes);
+    }
+  }
+}
+
+template <typename Combiner>
+void FoldFloats(const FoldArgs& args) {
+  const int64_t side =
+      args.rows.count == args.columns.count && args.channels >= kLanes
+          ? args.rows.count
+          : 0;
+  if (side == 2) return FoldSquares<Combiner, 2>(args);
+  if (side == 3) return FoldSquares<Combiner, 3>(args);
+  Fold<Combiner, float, float>(args);
+}
+
 template <typename Combiner, typename Tag>
 struct ByteAccumulator {
   HWY_INLINE void Take(const int8_t* tap) {
@@ -176,8 +212,8 @@ void FoldBytes(const FoldArgs& given) {
 extern constinit const FoldKernels kFoldKernels = {
     .name = kIsaName,
     .isa = kIsa,
-    .sum = Fold<Sum, float, float>,
-    .maximum = Fold<Largest, float, float>,
+    .sum = FoldFloats<Sum>,
+    .maximum = FoldFloats<Largest>,
     .minimum = Fold<Smallest, float, float>,
     .sum_int8 = Fold<Sum, int8_t, int8_t>,
     .sum_int8_to_float = Fold<Sum, int8_t, float>,

@@ -88,10 +88,13 @@ absl::StatusOr<FloatWeights> FloatWeights::ForWinograd(
   WEEBILL_ASSIGN_OR_RETURN(
       weights.packed_,
       in.Pack(kProductWeights,
-              absl::StrCat("winograd ", layout.channels, "x", layout.depth),
+              absl::StrCat("winograd ", layout.matrices, "x", layout.channels,
+                           "x", layout.depth),
               layout.bytes(), [&](void* target) {
-                PackWinogradPanels(source, layout.channels, layout.depth,
-                                   static_cast<float*>(target));
+                PackWinogradPanels(
+                    source, layout.channels, layout.depth,
+                    layout.matrices == WinogradMatrices(2) ? 2 : 4,
+                    static_cast<float*>(target));
               }));
   weights.constant_ = true;
   WEEBILL_RETURN_IF_ERROR(weights.CopyBias(in));

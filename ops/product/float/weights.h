@@ -45,7 +45,7 @@ class FloatWeights {
                                            const FloatWeightLayout& layout,
                                            std::vector<int64_t> tap_order = {});
 
-  // For constant 3x3 filters, which become the layout's 16 matrices of panels.
+  // For constant 3x3 filters, which become the layout's matrices of panels.
   static absl::StatusOr<FloatWeights> ForWinograd(
       const PrepareContext& in, const FloatWeightLayout& layout);
 

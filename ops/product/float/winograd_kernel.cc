@@ -1,6 +1,7 @@
-// Dense 3x3 convolution at stride 1, by Winograd's F(2x2, 3x3). It needs 4/9 of
-// the multiplications and 16/9 of the weights. It subtracts inputs from each
-// other, so an infinite one gives NaN.
+// Dense 3x3 convolution at stride 1, by Winograd's method. Patches of 2x2 need
+// 4/9 of the multiplications and 16/9 of the weights, and those of 4x4 a
+// quarter and four times. It subtracts inputs from each other, so an infinite
+// one gives NaN.
 
 #include <algorithm>
 #include <limits>
@@ -19,22 +20,25 @@ namespace {
 // reading them.
 constexpr int64_t kMostChannelPairs = 256 * 256;
 constexpr int64_t kLeastExtent = 6;
+// The same for large patches.
+constexpr int64_t kMostChannelPairsForFour = 128 * 128;
+constexpr int64_t kLeastExtentForFour = 14;
 constexpr int64_t kPatchesPerPiece = 24;
 // A piece's matrices are this far apart, beyond their size, so that they do not
 // all fall in the same sets of the cache.
 constexpr int64_t kMatrixGap = kFloatPanelWidth;
-// Its sums go into each of a patch's four outputs once, so it takes the bias.
-constexpr int kBiasMatrix = 5;
 
 // Its rows are patches.
 class FloatWinogradKernel final : public FloatProductKernel {
  public:
   FloatWinogradKernel(Parts parts, const schema::ConvT& attrs,
-                      const FloatWeightLayout& layout)
+                      const FloatWeightLayout& layout, int side)
       : FloatProductKernel(std::move(parts)),
         attrs_(attrs),
         layout_(layout),
-        name_(std::string("winograd ") + gemm_kernel().name) {}
+        side_(side),
+        name_(absl::StrCat("winograd ", side, "x", side, " ",
+                           gemm_kernel().name)) {}
 
   std::string_view name() const override { return name_; }
   size_t geometry_bytes() const override { return sizeof(Geometry); }
@@ -45,20 +49,23 @@ class FloatWinogradKernel final : public FloatProductKernel {
     geometry.height = patches.height.output;
     geometry.width = patches.width.output;
     for (ConvAxis* axis : {&patches.height, &patches.width}) {
-      *axis = {axis->input, (axis->output + 1) / 2, 4, 2, 1, axis->pad};
+      *axis = {axis->input, (axis->output + side_ - 1) / side_,
+               side_ + 2,   side_,
+               1,           axis->pad};
     }
     geometry.windows = WindowRuns(patches, sizeof(float));
     geometry.layout = layout_;
     SplitGemm(geometry, patches.output_pixels(),
-              kWinogradMatrices * layout_.depth, /*groups=*/1, in.threads);
-    const int64_t rows = std::min(kPatchesPerPiece, patches.output_pixels());
+              layout_.matrices * layout_.depth, /*groups=*/1, in.threads);
+    const int64_t rows =
+        std::min(Knob(11, kPatchesPerPiece), patches.output_pixels());
     geometry.most_rows = rows;
     geometry.input_stride = rows * layout_.depth + kMatrixGap;
     geometry.sum_stride = rows * layout_.channels + kMatrixGap;
     // The gathered runs are done with by the time that the sums replace them.
-    constexpr size_t kBytes = kWinogradMatrices * sizeof(float);
-    return StepsOf(geometry, kBytes * geometry.input_stride +
-                                 std::max(kBytes * geometry.sum_stride,
+    const size_t bytes = layout_.matrices * sizeof(float);
+    return StepsOf(geometry, bytes * geometry.input_stride +
+                                 std::max(bytes * geometry.sum_stride,
                                           geometry.windows.ScratchBytes(rows)));
   }
 
@@ -74,27 +81,28 @@ class FloatWinogradKernel final : public FloatProductKernel {
   // Calls `visit(patches before, first pixel, height, width)` on each of the
   // piece's runs of patches that lie side by side.
   template <typename Visit>
-  static void ForEachBand(const Geometry& geometry, const OutputTile& piece,
-                          Visit visit) {
-    const int64_t bands = (geometry.height + 1) / 2;
+  void ForEachBand(const Geometry& geometry, const OutputTile& piece,
+                   Visit visit) const {
+    const int64_t bands = (geometry.height + side_ - 1) / side_;
     int64_t done = 0;
-    ForEachBlock(piece.first_row, piece.rows, (geometry.width + 1) / 2,
-                 [&](int64_t band, int64_t first, int64_t count) {
-                   const int64_t y = band % bands * 2;
-                   const int64_t line = band / bands * geometry.height + y;
-                   visit(done, line * geometry.width + 2 * first,
-                         std::min<int64_t>(geometry.height - y, 2),
-                         std::min(geometry.width - 2 * first, 2 * count));
-                   done += count;
-                 });
+    ForEachBlock(
+        piece.first_row, piece.rows, (geometry.width + side_ - 1) / side_,
+        [&](int64_t band, int64_t first, int64_t count) {
+          const int64_t y = band % bands * side_;
+          const int64_t line = band / bands * geometry.height + y;
+          visit(done, line * geometry.width + side_ * first,
+                std::min<int64_t>(geometry.height - y, side_),
+                std::min(geometry.width - side_ * first, side_ * count));
+          done += count;
+        });
   }
 
   void Compute(const RunContext& in, const OutputTile& piece) const override {
     const auto& geometry = in.geometry<Geometry>();
     auto* inputs = static_cast<float*>(in.scratch);
-    float* sums = inputs + kWinogradMatrices * geometry.input_stride;
+    float* sums = inputs + layout_.matrices * geometry.input_stride;
     gemm_kernel().winograd_input(
-        {piece.rows, layout_.depth,
+        {side_, piece.rows, layout_.depth,
          geometry.windows.Gather(in.input(kProductInput).data, piece.first_row,
                                  piece.rows, /*fill=*/0, sums),
          inputs, geometry.input_stride});
@@ -106,11 +114,13 @@ class FloatWinogradKernel final : public FloatProductKernel {
         [&](int64_t done, int64_t pixel, int64_t height, int64_t width) {
           const int64_t offset = pixel * layout_.channels + piece.first_channel;
           gemm_kernel().winograd_output(
-              {.height = height,
+              {.side = side_,
+               .height = height,
                .width = width,
                .channels = piece.channels,
                .matrices = sums + done * piece.channels,
                .matrix_stride = geometry.sum_stride,
+               .bias = weights().bias(in, piece.first_channel),
                .residual = residual < 0
                                ? nullptr
                                : in.input(residual).as<float>() + offset,
@@ -125,7 +135,7 @@ class FloatWinogradKernel final : public FloatProductKernel {
   void MultiplyMatrices(const RunContext& in, const OutputTile& piece,
                         const float* inputs, float* sums) const {
     const auto& geometry = in.geometry<Geometry>();
-    const float* bias = weights().bias(in, piece.first_channel);
+
     const float* panels =
         weights().packed(in) + layout_.OffsetOf(0, piece.first_channel, 0);
     FloatGemm gemm = {.rows = piece.rows,
@@ -137,10 +147,10 @@ class FloatWinogradKernel final : public FloatProductKernel {
                       .output_stride = piece.channels,
                       .min = -std::numeric_limits<float>::infinity(),
                       .max = std::numeric_limits<float>::infinity()};
-    for (int i = 0; i < kWinogradMatrices; ++i) {
+    for (int i = 0; i < layout_.matrices; ++i) {
       gemm.input = inputs + i * geometry.input_stride;
       gemm.weights = panels + i * layout_.channels * layout_.depth;
-      gemm.bias = i == kBiasMatrix ? bias : nullptr;
+
       gemm.output = sums + i * geometry.sum_stride;
       gemm_kernel().multiply(gemm);
     }
@@ -162,6 +172,7 @@ class FloatWinogradKernel final : public FloatProductKernel {
 
   schema::ConvT attrs_;
   FloatWeightLayout layout_;
+  int side_;
   std::string name_;
 };
 
@@ -185,7 +196,17 @@ bool SuitsWinograd(const Conv& conv, const PrepareContext& in) {
 
 KernelOr PrepareFloatWinograd(const Conv& conv, const PrepareContext& in) {
   const Shape& filters = in.shape(kProductWeights);
-  const FloatWeightLayout layout = {.matrices = kWinogradMatrices,
+  const auto is_large = [&](int axis) {
+    const Dim& extent = in.output_type().shape[axis];
+    return !extent.is_static() ||
+           extent.value() >= Knob(12, kLeastExtentForFour);
+  };
+  const int side = is_large(1) && is_large(2) &&
+                           filters[0].value() * filters[3].value() <=
+                               Knob(13, kMostChannelPairsForFour)
+                       ? 4
+                       : 2;
+  const FloatWeightLayout layout = {.matrices = WinogradMatrices(side),
                                     .channels = filters[0].value(),
                                     .depth = filters[3].value()};
   WEEBILL_ASSIGN_OR_RETURN(
@@ -193,7 +214,7 @@ KernelOr PrepareFloatWinograd(const Conv& conv, const PrepareContext& in) {
                       in, conv.epilogue, FloatWeights::ForWinograd(in, layout),
                       MicrokernelStages::kResidualThenClamp));
   return std::make_unique<FloatWinogradKernel>(std::move(parts), conv.attrs,
-                                               layout);
+                                               layout, side);
 }
 
 }  // namespace weebill::ops

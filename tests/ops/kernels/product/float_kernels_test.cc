@@ -239,48 +239,57 @@ TEST_P(FloatGemmTest, RowsAreTheSameAloneOrTogetherAndKeepNan) {
 
 TEST_P(FloatGemmTest, WinogradMatchesTheReference) {
   constexpr int64_t kInputs = 32, kOutputs = 16, kPatches = 3;
-  constexpr int64_t kInputWidth = 2 * kPatches + 2;
-  for (const int cut : {0, 1, 2, 3}) {
+  for (int round = 0; round < 20; ++round) {
+    const int side = round < 4 ? 2 : 4;
+    const int64_t matrices = WinogradMatrices(side);
+    const int64_t input_width = side * kPatches + 2;
     const ConvShape shape = {1,
-                             {4, 2 - cut / 2, 3},
-                             {kInputWidth, 2 * kPatches - cut % 2, 3},
+                             {side + 2, side - round / side % side, 3},
+                             {input_width, side * kPatches - round % side, 3},
                              kInputs,
                              kOutputs};
-    const Guard guard = cut % 3 == 0 ? Guard::kStart : Guard::kEnd;
-    GuardedArray<float> image(4 * kInputWidth * kInputs, guard);
+    const Guard guard = draw_.AnyGuard();
+    GuardedArray<float> image((side + 2) * input_width * kInputs, guard);
     GuardedArray<float> filters(kOutputs * shape.depth(), guard);
+    GuardedArray<float> bias(kOutputs, guard);
     GuardedArray<float> output(shape.output_pixels() * kOutputs, guard);
-    for (auto* array : {&image, &filters, &output}) draw_.Fill(array->span());
+    for (auto* array : {&image, &filters, &bias, &output})
+      draw_.Fill(array->span());
     std::vector<float> expected(output.size());
     reference::FloatConv(
         shape, /*transposed=*/false,
-        {image.data(), filters.data(), nullptr, expected.data()});
+        {image.data(), filters.data(), bias.data(), expected.data()});
+    float largest = 0;
     for (size_t i = 0; i < expected.size(); ++i) {
+      largest = std::max(largest, std::abs(expected[i]));
       expected[i] = std::clamp(expected[i] + output[i], -5.0f, 6.0f);
     }
 
-    GuardedArray<float> panels(kWinogradMatrices * kOutputs * kInputs, guard);
-    GuardedArray<float> inputs(kWinogradMatrices * kPatches * kInputs, guard);
-    GuardedArray<float> sums(kWinogradMatrices * kPatches * kOutputs, guard);
-    GuardedArray<const void*> table(4 * kPatches, guard);
+    GuardedArray<float> panels(matrices * kOutputs * kInputs, guard);
+    GuardedArray<float> inputs(matrices * kPatches * kInputs, guard);
+    GuardedArray<float> sums(matrices * kPatches * kOutputs, guard);
+    GuardedArray<const void*> table((side + 2) * kPatches, guard);
     for (size_t i = 0; i < table.size(); ++i) {
       table[i] =
-          &image[(i / kPatches * kInputWidth + i % kPatches * 2) * kInputs];
+          &image[(i / kPatches * input_width + i % kPatches * side) * kInputs];
     }
-    PackWinogradPanels(filters.data(), kOutputs, kInputs, panels.data());
-    GetParam()->winograd_input(
-        {kPatches, kInputs, table.data(), inputs.data(), kPatches * kInputs});
+    PackWinogradPanels(filters.data(), kOutputs, kInputs, side, panels.data());
+    GetParam()->winograd_input({side, kPatches, kInputs, table.data(),
+                                inputs.data(), kPatches * kInputs});
     reference::FloatMatMul(
-        MatMulShape::Of(
-            std::vector<int64_t>{kWinogradMatrices, kPatches, kInputs},
-            std::vector<int64_t>{kWinogradMatrices, kInputs, kOutputs}, false,
-            false),
+        MatMulShape::Of(std::vector<int64_t>{matrices, kPatches, kInputs},
+                        std::vector<int64_t>{matrices, kInputs, kOutputs},
+                        false, false),
         {inputs.data(), panels.data(), nullptr, sums.data()});
-    GetParam()->winograd_output({shape.height.output, shape.width.output,
-                                 kOutputs, sums.data(), kPatches * kOutputs,
-                                 output.data(), output.data(), kOutputs,
-                                 shape.width.output * kOutputs, -5, 6});
-    EXPECT_EQ(std::vector(output.begin(), output.end()), expected);
+    GetParam()->winograd_output(
+        {side, shape.height.output, shape.width.output, kOutputs, sums.data(),
+         kPatches * kOutputs, bias.data(), output.data(), output.data(),
+         kOutputs, shape.width.output * kOutputs, -5, 6});
+    // Small patches only add and halve, which is exact on sixteenths.
+    const float tolerance = side == 2 ? 0 : 1e-5f * largest;
+    for (size_t i = 0; i < expected.size(); ++i) {
+      ASSERT_NEAR(output[i], expected[i], tolerance) << round << " " << i;
+    }
   }
 }
 
