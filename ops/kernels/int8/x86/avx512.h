@@ -32,7 +32,9 @@ struct Avx512 {
   using Floats [[gnu::vector_size(64)]] = float;
   using Shorts [[gnu::vector_size(64)]] = int16_t;
   using UnsignedShorts [[gnu::vector_size(64)]] = uint16_t;
+  using Bytes [[gnu::vector_size(64)]] = uint8_t;
   static constexpr int kLanes = 16;
+  static constexpr int kSmallWeightRows = 8;
 
   struct Limits {
     explicit Limits(const Int8Output& output)
@@ -50,6 +52,13 @@ struct Avx512 {
   }
   static Sums Broadcast32(const int8_t* bytes) {
     return Splat(LoadAs<int32_t>(bytes));
+  }
+  static bool AnyAbove(Bytes bytes, uint8_t bound) {
+    return _mm512_cmpgt_epu8_mask(Raw(bytes), Raw(Bytes{} + bound)) != 0;
+  }
+  static Shorts MultiplyBytes(Bytes unsigned_bytes, Bytes signed_bytes) {
+    return reinterpret_cast<Shorts>(
+        _mm512_maddubs_epi16(Raw(unsigned_bytes), Raw(signed_bytes)));
   }
   static Sums Scale(Sums sums, Floats scales) {
     return reinterpret_cast<Sums>(_mm512_cvtps_epi32(

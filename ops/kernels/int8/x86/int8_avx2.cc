@@ -22,7 +22,9 @@ struct Avx2 {
   using Floats [[gnu::vector_size(32)]] = float;
   using Shorts [[gnu::vector_size(32)]] = int16_t;
   using UnsignedShorts [[gnu::vector_size(32)]] = uint16_t;
+  using Bytes [[gnu::vector_size(32)]] = uint8_t;
   static constexpr int kLanes = 8;
+  static constexpr int kSmallWeightRows = 5;
 
   struct Limits {
     explicit Limits(const Int8Output& output)
@@ -41,6 +43,13 @@ struct Avx2 {
   // The float form is a load and nothing more, on every core.
   static __m256 Broadcast32(const int8_t* bytes) {
     return _mm256_set1_ps(LoadAs<float>(bytes));
+  }
+  static bool AnyAbove(Bytes bytes, uint8_t bound) {
+    return _mm256_movemask_epi8(Raw(bytes > bound)) != 0;
+  }
+  static Shorts MultiplyBytes(Bytes unsigned_bytes, Bytes signed_bytes) {
+    return reinterpret_cast<Shorts>(
+        _mm256_maddubs_epi16(Raw(unsigned_bytes), Raw(signed_bytes)));
   }
   static Floats ToFloats(Sums sums) { return _mm256_cvtepi32_ps(Raw(sums)); }
   static Sums Scale(Sums sums, Floats scales) {

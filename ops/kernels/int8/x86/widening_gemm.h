@@ -1,17 +1,17 @@
 #ifndef WEEBILL_OPS_KERNELS_INT8_X86_WIDENING_GEMM_H_
 #define WEEBILL_OPS_KERNELS_INT8_X86_WIDENING_GEMM_H_
 
-// The exact product without VNNI. vpmaddubsw saturates, and on most cores is no
-// faster, since it needs a second multiply to widen its sums. So both operands
-// become 16 bits wide, and the inner loop is vpmaddwd and vpaddd alone. Shifts
-// split a panel's bytes into depths (0, 2) and (1, 3), and the input is put in
-// the same order.
+// The exact product without VNNI. vpmaddubsw saturates on all but small
+// weights. So both operands become 16 bits wide, and the inner loop is vpmaddwd
+// and vpaddd alone. Shifts split a panel's bytes into depths (0, 2) and (1, 3),
+// and the input is put in the same order.
 
 #include <immintrin.h>
 
 #include <cstdint>
 
 #include "ops/kernels/int8/loops/gemm.h"
+#include "ops/kernels/int8/x86/small_weight_gemm.h"
 
 namespace weebill::ops {
 namespace {
@@ -137,18 +137,39 @@ struct WideningGemm : Simd, GemmDefaults {
 };
 
 template <typename Simd, int kRows>
-void RunWideningGemm(const Int8Gemm& gemm) {
-  if (gemm.rows <= 2 && gemm.weight_zero_point == 0) {
-    RunGemm<WideningGemm<Simd, 2, false>>(gemm);
-  } else {
-    RunGemm<WideningGemm<Simd, kRows, true>>(gemm);
-  }
-}
+void RunWideningGemm(const Int8Gemm& gemm);
 
 template <typename Simd, int kRows>
 constexpr Int8GemmKernel WideningGemmRow(const char* name, Isa isa) {
   return GemmRow<WideningGemm<Simd, kRows, true>>(name, isa,
                                                   RunWideningGemm<Simd, kRows>);
+}
+
+template <typename Simd, int kRows>
+void RunWideningGemm(const Int8Gemm& gemm) {
+  // Shorter sums would not pay for looking at the weights.
+  constexpr int64_t kLeastSmallWeightDepth = 64;
+  const bool centred = gemm.weight_zero_point == 0;
+  if (centred && gemm.rows <= 2) {
+    return RunGemm<WideningGemm<Simd, 2, false>>(gemm);
+  }
+  Int8Gemm rest = gemm;
+  if (centred && gemm.depth >= kLeastSmallWeightDepth) {
+    static constexpr Int8GemmKernel kTraits =
+        WideningGemmRow<Simd, kRows>("", {});
+    const int64_t done =
+        MultiplySmallWeights<SmallWeightGemm<Simd, Simd::kSmallWeightRows>>(
+            gemm, kTraits);
+    if (done == gemm.channels) return;
+    const bool scaled = gemm.output.scales != nullptr;
+    rest.channels -= done;
+    rest.weights += done * gemm.depth;
+    rest.offsets += done;
+    rest.output.data =
+        static_cast<int8_t*>(gemm.output.data) + done * (scaled ? 1 : 4);
+    if (scaled) rest.output.scales += done;
+  }
+  RunGemm<WideningGemm<Simd, kRows, true>>(rest);
 }
 
 }  // namespace

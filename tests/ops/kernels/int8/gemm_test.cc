@@ -38,15 +38,26 @@ class Int8GemmTest : public testing::TestWithParam<Int8GemmKernel> {};
 TEST_P(Int8GemmTest, EqualsTheReference) {
   const Int8GemmKernel& kernel = GetParam();
   WEEBILL_SKIP_UNLESS_CPU_RUNS(kernel.isa);
-  for (int seed = 0; seed < 250 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
     ProductCase product(seed);
     const int64_t rows =
         product.Between(1, seed % 4 == 0 ? 2 : 2 * kernel.tile_rows + 1);
     const int64_t channels = product.Between(1, 2 * kernel.tile_channels + 3);
-    const int64_t depth = product.Between(1, seed % 7 == 0 ? 300 : 40);
-    int8_t zero_point = product.ZeroPoint();
+    // The last seeds have weights of seven bits, but for one at times.
+    const bool small = seed >= 250;
+    const int64_t depth =
+        product.Between(small ? 61 : 1, small || seed % 7 == 0 ? 300 : 40);
+    int8_t zero_point = small ? 0 : product.ZeroPoint();
     std::vector<int8_t> input = product.Values(rows * depth, 0);
-    std::vector<int8_t> weights = product.Values(channels * depth, 1);
+    std::vector<int8_t> weights = product.Values(
+        channels * depth, 1, small ? -64 : -128, small ? 64 : 127);
+    if (small && seed % 3 == 0) {
+      std::fill_n(input.begin(), depth, -128);
+      const int64_t pair = product.Between(0, channels - 1) * depth +
+                           2 * product.Between(0, depth / 2 - 1);
+      weights[pair] = 64;
+      weights[pair + 1] = seed % 2 == 0 ? 64 : 65;
+    }
     const WeightMatrix matrix = {weights.data(), channels, depth, depth, 1};
     if (kernel.adds_pairs && !PairsFit16Bits(matrix, zero_point)) {
       // The largest sums that the proof allows.
