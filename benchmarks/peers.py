@@ -1,6 +1,6 @@
 """A peer's side of `race.py`, which describes the protocol.
 
-    peers.py ENGINE MODEL THREADS run|resize
+    peers.py ENGINE MODEL THREADS run|resize [NAME=SHAPE[:VALUE]]...
 
 Engines that cannot read a .tflite get a converted copy, which is kept in build/race.
 """
@@ -38,8 +38,9 @@ def open_litert(model: Path, threads: int) -> tuple[Any, dict[str, Any]]:
 
 
 def litert(model: Path, threads: int) -> Work:
-    interpreter, image = open_litert(model, threads)
-    interpreter.set_tensor(image["index"], noise(image["shape"], image["dtype"]))
+    interpreter, _ = open_litert(model, threads)
+    for tensor in interpreter.get_input_details():
+        interpreter.set_tensor(tensor["index"], noise(tensor["shape"], tensor["dtype"]))
     return interpreter.invoke  # type: ignore[no-any-return]
 
 
@@ -72,29 +73,58 @@ def as_onnx(model: Path) -> tuple[Path, NDArray[Any]]:
     return convert(target, command), np.ascontiguousarray(pixels)
 
 
-def onnxruntime(model: Path, threads: int) -> Work:
+def onnx_inputs(model: Path, given: Sequence[str]) -> dict[str, NDArray[Any]]:
+    """As `race_sets.Case` describes them."""
+    import onnx
+
+    graph = onnx.load(model).graph
+    constants = {tensor.name for tensor in graph.initializer}
+    texts = dict(text.split("=") for text in given)
+    feed = {}
+    for tensor in (tensor for tensor in graph.input if tensor.name not in constants):
+        kind = tensor.type.tensor_type
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type)
+        stored = "x".join(str(max(dim.dim_value, 1)) for dim in kind.shape.dim)
+        extents, _, value = texts.get(tensor.name, stored).partition(":")
+        shape = [int(extent) for extent in extents.split("x") if extent]
+        feed[tensor.name] = np.full(shape, int(value), dtype) if value else noise(shape, dtype)
+    return feed
+
+
+def onnxruntime(model: Path, threads: int, *inputs: str) -> Work:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime as ort
 
-    path, pixels = as_onnx(model)
+    path, pixels = (model, None) if model.suffix == ".onnx" else as_onnx(model)
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    feed = {session.get_inputs()[0].name: pixels}
-    return lambda: session.run(None, feed)
+    feed = onnx_inputs(model, inputs) if pixels is None else {session.get_inputs()[0].name: pixels}
+    # Bound once, so that no run spends time on Python's arrays.
+    binding = session.io_binding()
+    for name, values in feed.items():
+        binding.bind_cpu_input(name, values)
+    for output in session.get_outputs():
+        binding.bind_output(output.name)
+    return lambda: session.run_with_iobinding(binding)
 
 
-def openvino(model: Path, threads: int) -> Work:
+def openvino(model: Path, threads: int, *inputs: str) -> Work:
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino as ov
 
-    _, image = open_litert(model, 1)
     core = ov.Core()
     network = core.read_model(model)
-    network.reshape(image["shape"].tolist())
+    if model.suffix == ".onnx":
+        feed = onnx_inputs(model, inputs)
+    else:
+        _, image = open_litert(model, 1)
+        feed = {network.input().any_name: noise(image["shape"], image["dtype"])}
+    network.reshape({name: list(values.shape) for name, values in feed.items()})
     settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
     request = core.compile_model(network, "CPU", settings).create_infer_request()
-    request.get_input_tensor().data[:] = noise(image["shape"], image["dtype"])
+    for name, values in feed.items():
+        request.get_tensor(name).data[:] = values
     return lambda: request.infer(share_outputs=True)
 
 
@@ -146,7 +176,7 @@ def ncnn(model: Path, threads: int) -> Work:
     return run
 
 
-ENGINES = {
+ENGINES: dict[str, Callable[..., Work]] = {
     "LiteRT": litert,
     "ONNX Runtime": onnxruntime,
     "OpenVINO": openvino,
@@ -168,12 +198,12 @@ def median_seconds(work: Work, budget: float) -> float:
 
 
 def main() -> None:
-    engine, model, threads, task = sys.argv[1:]
+    engine, model, threads, task, *inputs = sys.argv[1:]
     # Engines print to standard output, which the protocol needs for itself.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     make = litert_resize if task == "resize" else ENGINES[engine]
-    work = make(Path(model).resolve(), int(threads))
+    work = make(Path(model).absolute(), int(threads), *inputs)
     work()
     print("ready", file=answers)
     for line in sys.stdin:

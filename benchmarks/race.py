@@ -18,32 +18,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import race_chart
+import race_sets
 from peers import ENGINES
+from race_sets import Case
 
 ROOT = Path(__file__).resolve().parents[1]
 BURST_SECONDS = 0.06
-SETS = {
-    "float": (
-        "mobilenet_v2_224_f32",
-        "mobilenet_v3_small_f32",
-        "blazeface_short_fp16",
-        "face_landmark_fp16",
-        "hand_landmark_lite_fp16",
-        "pose_landmark_lite_fp16",
-        "deeplabv3_257_f32",
-        "mlperf_resnet8_f32",
-    ),
-    "int8": (
-        "mobilenet_v2_224_int8",
-        "mobilenet_v2_224_uint8",
-        "mobilenet_v3_small_int8",
-        "movenet_lightning_int8",
-        "mlperf_vww_int8",
-    ),
+# The peers that each set is given to. MNN and ncnn get float images only.
+SET_PEERS = {
+    "float": tuple(ENGINES),
+    "int8": ("LiteRT", "ONNX Runtime", "OpenVINO"),
+    "text": ("ONNX Runtime", "OpenVINO"),
+    "onnx": ("ONNX Runtime", "OpenVINO"),
 }
-# These two are given float inputs only.
-FLOAT_ONLY = ("MNN", "ncnn")
-RESIZED_MODEL = "mobilenet_v3_small_f32"
 
 Command = Sequence[object]
 Times = dict[str, list[float]]
@@ -91,12 +79,14 @@ def ratio(times: Times, slower: str, faster: str) -> float:
     return statistics.median(a / b for a, b in zip(times[slower], times[faster], strict=True))
 
 
-def ours(model: Path, threads: int, task: str = "run") -> Command:
-    return [ROOT / "build/release/benchmarks/race_worker", model, threads, task]
+def ours(case: Case, threads: int, task: str = "run") -> Command:
+    program = ROOT / "build/release/benchmarks/race_worker"
+    return [program, case.path, threads, task, *case.inputs]
 
 
-def theirs(engine: str, model: Path, threads: int, task: str = "run") -> Command:
-    return [sys.executable, ROOT / "benchmarks/peers.py", engine, model, threads, task]
+def theirs(engine: str, case: Case, threads: int, task: str = "run") -> Command:
+    program = ROOT / "benchmarks/peers.py"
+    return [sys.executable, program, engine, case.path, threads, task, *case.inputs]
 
 
 def print_row(*cells: str) -> None:
@@ -109,35 +99,89 @@ def print_header(*cells: str) -> None:
     print_row(*["---"] * len(cells))
 
 
+def mean_cell(ratios: Sequence[float]) -> str:
+    return f"**{statistics.geometric_mean(ratios):.2f}x**" if ratios else "-"
+
+
 def race_set(
-    title: str, models: Sequence[Path], peers: Sequence[str], threads: int, rounds: int
-) -> None:
-    print_header(f"{title}, {threads} thread{'s' * (threads > 1)}", "Weebill, ms", *peers)
-    ratios: Times = {peer: [] for peer in peers}
-    for model in models:
-        commands = {peer: theirs(peer, model, threads) for peer in peers}
-        times = race({"Weebill": ours(model, threads), **commands}, rounds)
-        for peer in set(peers) & set(times):
-            ratios[peer].append(ratio(times, peer, "Weebill"))
-        cells = [f"{ratios[peer][-1]:.2f}x" if peer in times else "-" for peer in peers]
-        print_row(model.stem, f"{statistics.median(times['Weebill']) * 1e3:.3f}", *cells)
-    means = [f"**{statistics.geometric_mean(r):.2f}x**" if r else "-" for r in ratios.values()]
+    title: str, cases: Sequence[Case], peers: Sequence[str], threads: int, rounds: int
+) -> dict[str, tuple[float, float]]:
+    """Prints a table, and gives each model's bars for the chart."""
+    columns = [*peers, "the fastest"]
+    print_header(f"{title}, {threads} thread{'s' * (threads > 1)}", "Weebill, ms", *columns)
+    rows = []
+    bars = {}
+    for case in cases:
+        commands = {peer: theirs(peer, case, threads) for peer in peers}
+        times = race({"Weebill": ours(case, threads), **commands}, rounds)
+        row = {peer: ratio(times, peer, "Weebill") for peer in peers if peer in times}
+        if row:
+            row["the fastest"] = min(row.values())
+        if case.own_engine in row:
+            bars[case.name] = (row[case.own_engine], row["the fastest"])
+        rows.append(row)
+        cells = [f"{row[column]:.2f}x" if column in row else "-" for column in columns]
+        print_row(case.name, f"{statistics.median(times['Weebill']) * 1e3:.3f}", *cells)
+    means = [mean_cell([row[column] for row in rows if column in row]) for column in columns]
     print_row("**geometric mean**", "", *means)
+    return bars
 
 
-def race_shapes(model: Path, rounds: int) -> None:
-    print_header(model.stem, "Weebill, µs", "other, µs", "ratio")
+def race_small(cases: Sequence[Case], rounds: int) -> dict[str, tuple[float, float]]:
+    """Each engine's time for an empty model is taken off, round by round."""
+    print_header("small set", "Weebill, µs", "engine", "its µs", "its empty call", "ratio")
+    bars = {}
+    for case in cases:
+        empty = race_sets.empty_case(case.path.suffix)
+        commands = {
+            "own": ours(case, 1),
+            "own empty": ours(empty, 1),
+            "other": theirs(case.own_engine, case, 1),
+            "other empty": theirs(case.own_engine, empty, 1),
+        }
+        times = race(commands, rounds)
+        for name in ("own", "other"):
+            times[name] = [a - b for a, b in zip(times[name], times[f"{name} empty"], strict=True)]
+        micros = {name: f"{statistics.median(values) * 1e6:.1f}" for name, values in times.items()}
+        lead = ratio(times, "other", "own")
+        bars[case.name] = (lead, lead)
+        cells = (micros["own"], case.own_engine, micros["other"], micros["other empty"])
+        print_row(case.name, *cells, f"{lead:.2f}x")
+    print_row("**geometric mean**", *[""] * 4, mean_cell([pair[0] for pair in bars.values()]))
+    return bars
+
+
+def race_shapes(zoo: Path, rounds: int) -> None:
+    print_header("changing shapes", "Weebill, µs", "other, µs", "ratio")
+    (image,) = race_sets.from_files([zoo / "mobilenet_v3_small_f32.tflite"])
+    text = race_sets.minilm("model", 32)
     pairs = {
-        "a new input size, against LiteRT": (
-            ours(model, 1, "resize"),
-            theirs("LiteRT", model, 1, "resize"),
+        "MobileNetV3-Small: a new size, against LiteRT": (
+            ours(image, 1, "resize"),
+            theirs("LiteRT", image, 1, "resize"),
         ),
-        "a run with dynamic sizes, against pinned": (ours(model, 1, "run-dynamic"), ours(model, 1)),
+        "MobileNetV3-Small: a run with dynamic sizes, against pinned": (
+            ours(image, 1, "run-dynamic"),
+            ours(image, 1),
+        ),
+        "MiniLM: a new length, against a run of 32 tokens": (
+            ours(text, 1, "resize"),
+            ours(text, 1),
+        ),
     }
     for title, (own, other) in pairs.items():
         times = race({"own": own, "other": other}, rounds)
         cells = [f"{statistics.median(values) * 1e6:.1f}" for values in times.values()]
         print_row(title, *cells, f"{ratio(times, 'other', 'own'):.2f}x")
+
+
+def cases_of(name: str, zoo: Path) -> list[Case]:
+    if name == "text":
+        return race_sets.text_set()
+    if name == "onnx":
+        return race_sets.from_files([zoo / "mobilenet_v2_224_f32.onnx"])
+    models = race_sets.FLOAT if name == "float" else race_sets.INT8
+    return race_sets.from_files([zoo / f"{model}.tflite" for model in models])
 
 
 def cpu_name() -> str:
@@ -148,12 +192,13 @@ def cpu_name() -> str:
 
 
 def main() -> None:
-    sets = [*SETS, "shapes"]
+    sets = [*SET_PEERS, "small", "shapes"]
     parser = argparse.ArgumentParser(description=__doc__)
     zoo = os.environ.get("WEEBILL_ZOO", ROOT.parent / "shared" / "zoo")
     parser.add_argument("--zoo", type=Path, default=zoo, help="the folder of the sets' models")
     parser.add_argument("--sets", nargs="*", choices=sets, default=sets)
-    parser.add_argument("--models", nargs="+", type=Path, help="image models to race instead")
+    parser.add_argument("--models", nargs="+", type=Path, help="models to race instead")
+    parser.add_argument("--chart", type=Path, help="an SVG file for the ratios on one thread")
     parser.add_argument("--peers", nargs="+", choices=list(ENGINES), default=list(ENGINES))
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=20)
@@ -161,17 +206,25 @@ def main() -> None:
 
     print(f"CPU: {cpu_name()}. A ratio is the other's time over Weebill's.")
     if options.models:
+        cases = race_sets.from_files(options.models)
         for threads in options.threads:
-            race_set("models", options.models, options.peers, threads, options.rounds)
+            race_set("models", cases, options.peers, threads, options.rounds)
         return
+    chart = {}
     for name in options.sets:
         if name == "shapes":
-            race_shapes(options.zoo / f"{RESIZED_MODEL}.tflite", options.rounds)
-            continue
-        models = [options.zoo / f"{model}.tflite" for model in SETS[name]]
-        peers = [peer for peer in options.peers if name == "float" or peer not in FLOAT_ONLY]
-        for threads in options.threads:
-            race_set(f"{name} set", models, peers, threads, options.rounds)
+            race_shapes(options.zoo, options.rounds)
+        elif name == "small":
+            chart[name] = race_small(race_sets.small_set(options.zoo), options.rounds)
+        else:
+            cases = cases_of(name, options.zoo)
+            peers = [peer for peer in options.peers if peer in SET_PEERS[name]]
+            for threads in options.threads:
+                bars = race_set(f"{name} set", cases, peers, threads, options.rounds)
+                if threads == 1:
+                    chart[name] = bars
+    if options.chart:
+        race_chart.draw(chart, cpu_name(), options.chart)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
 // Weebill's side of `race.py`, which describes the protocol.
 //
-//   race_worker MODEL THREADS run|run-dynamic|resize
+//   race_worker MODEL THREADS run|run-dynamic|resize [NAME=SHAPE[:VALUE]]...
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <iostream>
 #include <random>
+#include <span>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -33,23 +36,38 @@ T Take(weebill::Result<T> result) {
   return *std::move(result);
 }
 
-// The input's shape, with 1 for what is dynamic, as the peers choose.
-std::vector<int64_t> StoredShape(const TensorInfo& input) {
+struct Input {
+  weebill::ElementType type;
   std::vector<int64_t> shape;
-  shape.reserve(input.shape.size());
-  for (const weebill::Dimension& dimension : input.shape) {
-    shape.push_back(dimension.is_dynamic() ? 1 : dimension.size);
-  }
-  return shape;
-}
+  std::vector<int64_t> storage;
+};
 
-// Floats in -1..1, whose bytes also serve as random integers.
-std::vector<float> Noise(size_t count) {
+// As `race_sets.Case` describes it. The bytes of random floats also serve as
+// random integers.
+Input MakeInput(const TensorInfo& info, std::span<char*> given) {
+  Input input = {info.type};
+  for (const weebill::Dimension& dimension : info.shape) {
+    input.shape.push_back(dimension.is_dynamic() ? 1 : dimension.size);
+  }
+  std::string value;
+  for (const std::string text : given) {
+    if (!text.starts_with(info.name + "=")) continue;
+    std::istringstream stream(text.substr(info.name.size() + 1));
+    for (int64_t& extent : input.shape) {
+      stream >> extent;
+      if (stream.peek() == 'x') stream.get();
+    }
+    if (stream.get() == ':') stream >> value;
+  }
+  const int64_t count = Shape(input.shape).element_count();
+  input.storage.assign(count, value.empty() ? 0 : std::stoll(value));
+  if (!value.empty() || info.type == weebill::ElementType::kInt64) return input;
   std::mt19937 random(0);
   std::uniform_real_distribution<float> uniform(-1, 1);
-  std::vector<float> values(count);
-  for (float& value : values) value = uniform(random);
-  return values;
+  std::vector<float> noise(count);
+  for (float& number : noise) number = uniform(random);
+  std::memcpy(input.storage.data(), noise.data(), count * sizeof(float));
+  return input;
 }
 
 double MedianSeconds(const std::function<void()>& work, double budget) {
@@ -71,34 +89,48 @@ double MedianSeconds(const std::function<void()>& work, double budget) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 2;
+  if (argc < 4) return 2;
   const std::string path = argv[1];
   const std::string task = argv[3];
 
-  // The speed sets take one image each.
-  const TensorInfo input = Take(Model::Load(path)).inputs()[0];
-  const std::vector<int64_t> shape = StoredShape(input);
+  std::vector<Input> inputs;
   weebill::LoadOptions options;
-  options.shapes[input.name] = shape;
-  if (task != "run")
-    std::fill_n(options.shapes[input.name].begin(), 3, weebill::kDynamic);
+  const Model stored = Take(Model::Load(path));
+  for (const TensorInfo& info : stored.inputs()) {
+    inputs.push_back(MakeInput(info, {argv + 4, argv + argc}));
+    // An ONNX model keeps its dynamic dimensions, as it does in ONNX Runtime.
+    if (path.ends_with(".onnx")) continue;
+    std::vector<int64_t>& pinned = options.shapes[info.name];
+    pinned = inputs.back().shape;
+    if (task != "run") std::fill_n(pinned.begin(), 3, weebill::kDynamic);
+  }
   Executor executor =
       Take(Take(Model::Load(path, options))
                .NewExecutor({.threads = static_cast<int>(
                                  std::strtol(argv[2], nullptr, 10))}));
 
-  const std::vector<float> pixels = Noise(Shape(shape).element_count());
-  const auto set_input = [&](const Shape& extents) {
-    Check(executor.SetInput(0, {input.type, extents, pixels.data(),
-                                pixels.size() * sizeof(float)}));
+  // Each turn takes 32 pixels off an image's sides, or 4 tokens off a text.
+  const auto set_inputs = [&](int64_t turn) {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Input& input = inputs[i];
+      std::vector<int64_t> shape = input.shape;
+      if (shape.size() == 4) {
+        shape[1] -= 32 * turn;
+        shape[2] -= 32 * turn;
+      } else if (shape.size() == 2) {
+        shape[1] -= 4 * turn;
+      }
+      Check(executor.SetInput(static_cast<int>(i),
+                              {input.type, shape, input.storage.data(),
+                               input.storage.size() * sizeof(int64_t)}));
+    }
   };
-  set_input(shape);
+  set_inputs(0);
   Check(executor.Run());
   int turn = 0;
   const std::function<void()> run = [&] { Check(executor.Run()); };
   const std::function<void()> resize = [&] {
-    const int64_t less = 32 * (++turn % 4);
-    set_input({1, shape[1] - less, shape[2] - less, shape[3]});
+    set_inputs(++turn % 4);
     Check(executor.BindShapes());
   };
 
