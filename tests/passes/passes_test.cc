@@ -1,4 +1,5 @@
 #include "ops/elementwise/unary.h"
+#include "ops/image/resize.h"
 #include "tests/support/net.h"
 
 namespace weebill::test {
@@ -35,6 +36,51 @@ TEST(PassesTest, PaddedChannelsStayAPad) {
         return {net.Conv(net.Pad(net.Input({1, 7, 6, 4}), 3, 0, 2), 3, 1)};
       },
       {"Pad", "Conv"});
+}
+
+TEST(PassesTest, AResidualNeedsNoZeroChannels) {
+  for (const int groups : {1, 4}) {
+    ExpectRewritten(
+        [=](Net& net) -> ValueIds {
+          const ValueId x = net.Input({1, 7, 6, 4});
+          const ValueId y = net.Conv(x, 28, 3, 1, groups);
+          return {net.Relu(net.Add(net.Pad(x, 3, 0, 24), y))};
+        },
+        {"Conv+Add+Clamp"});
+  }
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        const ValueId x = net.Input({1, 7, 6, 4});
+        return {net.Add(net.Pad(x, 3, 1, 2), net.Conv(x, 7, 1))};
+      },
+      {"Pad", "Conv+Add"});
+}
+
+TEST(PassesTest, AChainTakesAShortResidualAndSlopes) {
+  ExpectRewritten(
+      [](Net& net) -> ValueIds {
+        const ValueId x = net.Input({2, 70, 64, 12});
+        const ValueId y = net.Conv(net.Conv(x, 12, 3, 1, 12), 20, 1);
+        return {net.Binary(BinaryFunction::kPrelu,
+                           net.Add(net.Pad(x, 3, 0, 8), y), net.Weights({20}))};
+      },
+      {"Chain(Conv, Conv+Add+Prelu)"}, Noise({2, 70, 64, 12}));
+}
+
+TEST(PassesTest, APointwiseConvolutionRunsOnThePartsOfItsInput) {
+  const auto with_filter = [](int size) -> NetRecipe {
+    return [=](Net& net) -> ValueIds {
+      const ValueId x = net.Input({1, 7, 6, 4});
+      const ValueId enlarged =
+          net.builder()
+              .Add(ops::Resize{{.method = schema::ResizeMethod::kBilinear}},
+                   {net.Conv(x, 9, 3, 2)}, {.dims = {7, 6}})
+              .value();
+      return {net.Relu(net.Conv(net.Concat({enlarged, x}, 3), 20, size))};
+    };
+  };
+  ExpectRewritten(with_filter(1), {"Conv", "Conv", "Resize", "Conv+Add+Clamp"});
+  ExpectRewritten(with_filter(3), {"Conv", "Resize", "Concat", "Conv+Clamp"});
 }
 
 TEST(PassesTest, AValueThatOthersUseIsNotFusedAway) {

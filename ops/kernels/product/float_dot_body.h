@@ -16,7 +16,7 @@ template <typename V, int kRows>
                                            const float* weights,
                                            float* results) {
   const int64_t length = gemm.run_length;
-  const int64_t offset = gemm.run_table == nullptr ? 0 : gemm.run_offset;
+  const int64_t offset = gemm.run_offset;
   typename V::Vec sums[kRows] = {};
   for (int64_t run = 0; run < gemm.runs && length > 0; ++run) {
     const float* inputs[kRows];

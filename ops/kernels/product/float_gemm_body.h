@@ -221,7 +221,7 @@ void Multiply(const FloatGemm& gemm) {
   block.table_stride = gemm.rows;
 
   block.input_stride = length == 0 ? 0 : gemm.input_stride;
-  block.run_begin = block.run_table == nullptr ? 0 : 4 * gemm.run_offset;
+  block.run_begin = 4 * gemm.run_offset;
   block.fours_end = block.run_begin + 4 * (length & -4);
   block.run_end = block.run_begin + 4 * length;
   block.weights_stride = gemm.weights_stride;

@@ -146,6 +146,8 @@ TEST(FloatConvTest, Winograd) {
   ExpectConvMatches<Conv>(
       {{48, 3, 3, 32}, Padded(0, 0), Padded(3, 2), 1, {{2, 7, 5}, {1, 3, 60}}});
   ExpectConvMatches<Conv>({.filters = {128, 3, 3, 16}, .images = {{1, 4, 5}}});
+  // Too many weights for large patches.
+  ExpectConvMatches<Conv>({.filters = {144, 3, 3, 128}, .images = {{1, 5, 3}}});
 }
 
 TEST(FloatConvTest, Groups) {
