@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/layout/layout.h"
 #include "passes/rewrite.h"
 #include "passes/rewrites.h"
 
@@ -19,9 +20,16 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
                 {MergeReshapes, MergeTransposes, MergeConversions, DropIdentity,
                  FoldPadIntoConv});
   // Before the sigmoid is fused into something else.
+  ApplyRewrites(graph, budget, {RecogniseSwish});
+  // After all that looks for a pattern, which this could change.
+  ChooseLayouts(graph);
   ApplyRewrites(
       graph, budget,
-      {RecogniseSwish, ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
+      {FoldMovedConstant, TransposeAsReshape, MergeReshapes, MergeConversions,
+       DropIdentity, ComputeBeforeReshape, PadAfterReshape, FoldPadIntoConv,
+       FoldTransposeIntoWeights, FoldAffineIntoWeights});
+  ApplyRewrites(graph, budget,
+                {ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
   return absl::OkStatus();
 }
 

@@ -40,15 +40,6 @@ bool Reduces(const schema::ReduceT& attrs, int axis) {
   return std::ranges::binary_search(attrs.axes, axis);
 }
 
-// Whether only extents of 1 lie between the reduced axes.
-bool AxesAreNeighbours(const schema::ReduceT& attrs, const Shape& shape) {
-  if (attrs.axes.empty()) return false;
-  for (int axis = attrs.axes.front(); axis < attrs.axes.back(); ++axis) {
-    if (!Reduces(attrs, axis) && shape[axis] != 1) return false;
-  }
-  return true;
-}
-
 std::optional<schema::BinaryFunction> SymbolicStep(
     schema::ReduceFunction function) {
   switch (function) {
@@ -66,6 +57,14 @@ std::optional<schema::BinaryFunction> SymbolicStep(
 }
 
 }  // namespace
+
+bool AxesAreNeighbours(const schema::ReduceT& attrs, const Shape& shape) {
+  if (attrs.axes.empty()) return false;
+  for (int axis = attrs.axes.front(); axis < attrs.axes.back(); ++axis) {
+    if (!Reduces(attrs, axis) && shape[axis] != 1) return false;
+  }
+  return true;
+}
 
 absl::StatusOr<TensorTypes> Reduce::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));

@@ -19,6 +19,10 @@ struct Reduce {
   std::optional<Dims> Evaluate(const NodeView& in) const;
 };
 
+// Whether only extents of 1 lie between the reduced axes, as the tuned kernel
+// needs.
+bool AxesAreNeighbours(const schema::ReduceT& attrs, const Shape& shape);
+
 }  // namespace weebill::ops
 
 #endif  // WEEBILL_OPS_REDUCE_REDUCE_H_
