@@ -5,6 +5,7 @@
 #include "passes/layout/layout.h"
 #include "passes/rewrite.h"
 #include "passes/rewrites.h"
+#include "passes/transformer/transformer.h"
 
 namespace weebill::passes {
 namespace {
@@ -19,6 +20,10 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
   ApplyRewrites(graph, budget,
                 {MergeReshapes, MergeTransposes, MergeConversions, DropIdentity,
                  FoldPadIntoConv});
+  ApplyRewrites(graph, budget,
+                {RecogniseGelu, RecogniseLayerNorm, FoldIntoLayerNorm,
+                 SettleIndexComparison, DelayBroadcast, RecogniseAttention,
+                 FoldTransposeIntoAttention, MergeReshapes, DropIdentity});
   // Before the sigmoid is fused into something else.
   ApplyRewrites(graph, budget, {RecogniseSwish});
   // After all that looks for a pattern, which this could change.
@@ -68,7 +73,7 @@ absl::Status Fuse(graph::Graph& graph) {
       WEEBILL_RETURN_IF_ERROR(Fuse(subgraph));
     }
   }
-  ApplyRewrites(graph, {FuseIntoEpilogue});
+  ApplyRewrites(graph, {FuseIntoEpilogue, FuseResidualIntoNorm});
   // Last, because a chain takes no epilogue.
   ApplyRewrites(graph, {JoinConvolutions});
   return Validate(graph);

@@ -30,6 +30,8 @@ std::span<const Lowering> LossLowerings();
 std::span<const Lowering> RandomLowerings();
 
 // Transformers.
+std::span<const Lowering> AttentionLowerings();
+std::span<const Lowering> TrailingNormLowerings();
 
 // Quantized forms and recurrent layers.
 std::span<const Lowering> QuantizedFunctionLowerings();

@@ -28,6 +28,8 @@ std::span<const Family> Families() {
       {"Random numbers", RandomLowerings()},
 
       // Transformers.
+      {"Attention", AttentionLowerings()},
+      {"Layer norms and GELU", TrailingNormLowerings()},
 
       // Quantized forms and recurrent layers.
       {"Quantized functions", QuantizedFunctionLowerings()},

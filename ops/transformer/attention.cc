@@ -112,10 +112,10 @@ absl::Status CheckAttentionStrides(const BoundNode& in) {
   const Extents dims = in.dims;
   if (dims[kKeysDim] == 0) return absl::OkStatus();
   for (int input = 0; input <= Attention::kValue; ++input) {
-    const int64_t reach = ReachOf(
-        OperandLayout(dims, input), dims,
-        dims[input == Attention::kQuery ? kQueriesDim : kKeysDim],
-        dims[input == Attention::kValue ? kValueDepthDim : kDepthDim]);
+    const int64_t reach =
+        ReachOf(OperandLayout(dims, input), dims,
+                dims[input == Attention::kQuery ? kQueriesDim : kKeysDim],
+                dims[input == Attention::kValue ? kValueDepthDim : kDepthDim]);
     if (reach < 0 || reach > in.input(input).size()) {
       return Invalid("the strides of input ", input, " reach outside its ",
                      in.input(input).size(), " elements");

@@ -75,10 +75,12 @@ class AttentionRun {
   }
 
  private:
-  // Finds a head's keys and values, and packs them unless the last had the same.
+  // Finds a head's keys and values, and packs them unless the last had the
+  // same.
   void Select(int64_t batch, int64_t head) {
     const float* keys = operands_.key + shape_.key.IndexOf(batch, head, 0);
-    const float* values = operands_.value + shape_.value.IndexOf(batch, head, 0);
+    const float* values =
+        operands_.value + shape_.value.IndexOf(batch, head, 0);
     if (geometry_.packs && keys != keys_) {
       PackFloatPanels(
           {keys, shape_.keys, shape_.depth, shape_.key.row_stride, 1},
@@ -232,9 +234,10 @@ class TiledAttentionKernel final : public Kernel {
                              InWholePanels(shape.value_depth) * shape.keys
                        : geometry.packed_keys;
     // Each head also reads its keys and values once, which costs a few rows.
-    const double cost = static_cast<double>(matrices * (shape.queries + 6)) *
-                        static_cast<double>(shape.keys) *
-                        static_cast<double>(shape.depth + shape.value_depth + 24) / 40;
+    const double cost =
+        static_cast<double>(matrices * (shape.queries + 6)) *
+        static_cast<double>(shape.keys) *
+        static_cast<double>(shape.depth + shape.value_depth + 24) / 40;
     return Step{.tiles = matrices * geometry.parts,
                 .cost = static_cast<int64_t>(std::min(cost, 1e15)),
                 .scratch_per_thread = floats * sizeof(float)};

@@ -80,10 +80,11 @@ absl::StatusOr<TensorTypes> LayerNorm::Infer(InferContext& in) const {
   const Shape& shape = in.shape(kInput);
   for (const int i : {kScale, kBias}) {
     if (!in.has_input(i)) continue;
-    WEEBILL_RETURN_IF_ERROR(
-        in.RequireEqual(graph::ElementCount(in.shape(i)), shape.back(),
-                        i == kScale ? "the scale's length" : "the bias's length")
-            .status());
+    WEEBILL_RETURN_IF_ERROR(in.RequireEqual(graph::ElementCount(in.shape(i)),
+                                            shape.back(),
+                                            i == kScale ? "the scale's length"
+                                                        : "the bias's length")
+                                .status());
   }
   if (in.has_input(kResidual)) {
     WEEBILL_RETURN_IF_ERROR(in.ExpectRank(kResidual, in.rank(kInput)));
@@ -98,7 +99,8 @@ absl::StatusOr<TensorTypes> LayerNorm::Infer(InferContext& in) const {
 }
 
 KernelOr LayerNorm::Prepare(const PrepareContext& in) const {
-  if (!in.wants_reference()) return std::make_unique<LayerNormKernel>(attrs, in);
+  if (!in.wants_reference())
+    return std::make_unique<LayerNormKernel>(attrs, in);
   return MakeSerialKernel([attrs = attrs](const RunContext& run) {
     const int64_t rows = run.output().size() / run.output().shape.back();
     for (int64_t i = 0; i < rows; ++i) {

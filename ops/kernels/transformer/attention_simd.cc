@@ -47,10 +47,10 @@ HWY_INLINE float FinishScores(const ScoreRows& rows, int64_t row,
   Floats largest = Splat(0);
   for (const bool bias_turn : {rows.bias_before_mask, !rows.bias_before_mask}) {
     if (bias_turn && (adds || !masks)) {
-      largest = AddBias(
-          scores, count, scale,
-          adds ? rows.bias.data + row * rows.bias.row_stride : &kNoBias,
-          !adds || rows.bias.key_stride == 0);
+      largest =
+          AddBias(scores, count, scale,
+                  adds ? rows.bias.data + row * rows.bias.row_stride : &kNoBias,
+                  !adds || rows.bias.key_stride == 0);
       scale = Splat(1);
     } else if (!bias_turn && masks) {
       largest = ApplyMask(scores, count, scale,
@@ -112,7 +112,8 @@ void WeightedSum(const float* weights, const float* matrix, int64_t stride,
       }
     }
     WEEBILL_UNROLL
-    for (int64_t v = 0; v < 4; ++v) Store(sums.v[v], output + first + v * kLanes);
+    for (int64_t v = 0; v < 4; ++v)
+      Store(sums.v[v], output + first + v * kLanes);
   }
   ForEachVector(columns - first, [&](int64_t i, int64_t left) {
     Floats sum = Splat(0);

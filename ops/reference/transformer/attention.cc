@@ -68,7 +68,8 @@ void Attention(const schema::AttentionT& attrs, const AttentionShape& shape,
   for (int64_t batch = 0; batch < shape.batch; ++batch) {
     for (int64_t head = 0; head < shape.heads; ++head) {
       for (int64_t query = 0; query < shape.queries; ++query) {
-        AttendingRow{attrs, shape, operands, batch, head, query}.Attend(weights);
+        AttendingRow{attrs, shape, operands, batch, head, query}.Attend(
+            weights);
       }
     }
   }

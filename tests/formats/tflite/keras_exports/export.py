@@ -2,6 +2,7 @@
 
 They hold the shape arithmetic and the loops that the real converter writes for dynamic dimensions.
 They are committed so that the tests need no TensorFlow. Made with TensorFlow 2.22 and Keras 3.
+The transformers also go through tf2onnx, to the ONNX tests.
 """
 
 import tempfile
@@ -13,6 +14,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 from keras import layers
+
+ONNX_FOLDER = Path(__file__).parents[2] / "onnx" / "transformer_exports"
 
 
 def convolutional() -> Any:
@@ -36,6 +39,19 @@ def attention() -> Any:
         x = layers.LayerNormalization()(x + layers.MultiHeadAttention(2, 8)(x, x))
         hidden = layers.Dense(64, activation="gelu")(x)
         x = layers.LayerNormalization()(x + layers.Dense(16)(hidden))
+    return keras.Model(features, x)
+
+
+def masked() -> Any:
+    """Masks, grouped key heads, RMS norm and GELU by tanh, for any batch and length."""
+    features = keras.Input((None, 8))
+    mask = keras.ops.expand_dims(keras.ops.sum(features, axis=-1) > -1, 1)
+    x = layers.RMSNormalization()(features)
+    x = x + layers.MultiHeadAttention(2, 4)(x, x, attention_mask=mask)
+    x = keras.ops.gelu(layers.LayerNormalization()(x), approximate=True)
+    x = x + layers.GroupQueryAttention(4, 4, 2)(x, x)
+    # Dropout makes the layer spell attention out for itself.
+    x = layers.MultiHeadAttention(2, 4, dropout=0.1)(x, x, use_causal_mask=True)
     return keras.Model(features, x)
 
 
@@ -69,6 +85,10 @@ def export(make: Callable[[], Any], schemes: list[str]) -> None:
         signature = [tf.TensorSpec(model.input_shape, name="x")]
         model.export(folder, input_signature=signature, verbose=False)
         for scheme in schemes:
+            if scheme == "onnx":
+                path = ONNX_FOLDER / f"{make.__name__}_tf2onnx.onnx"
+                model.export(str(path), format="onnx", input_signature=signature, verbose=False)
+                continue
             converter = tf.lite.TFLiteConverter.from_saved_model(folder)
             if scheme != "f32":
                 converter.optimizations = [tf.lite.Optimize.DEFAULT]
@@ -80,6 +100,7 @@ def export(make: Callable[[], Any], schemes: list[str]) -> None:
 
 if __name__ == "__main__":
     export(convolutional, ["f32", "int8"])
-    export(attention, ["f32", "dynrange", "int8"])
+    export(attention, ["f32", "dynrange", "int8", "onnx"])
+    export(masked, ["f32", "onnx"])
     export(lstm, ["f32", "dynrange"])
     export(gru, ["f32", "dynrange"])
