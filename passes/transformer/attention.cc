@@ -275,12 +275,9 @@ absl::StatusOr<ValueId> AddBiases(ops::GraphBuilder& builder,
   ValueId sum = kNoValue;
   for (size_t i = 0; i < values.size(); ++i) {
     ValueId bias = values[i];
-    if (const auto scale = static_cast<float>(match.biases[i].scale);
-        scale != 1) {
-      WEEBILL_ASSIGN_OR_RETURN(
-          const ValueId factor,
-          builder.AddConstant({graph::ElementType::kFloat32, {}},
-                              graph::Constant::From(std::vector{scale})));
+    if (const double scale = match.biases[i].scale; scale != 1) {
+      WEEBILL_ASSIGN_OR_RETURN(const ValueId factor,
+                               AddFloatScalar(builder, scale));
       WEEBILL_ASSIGN_OR_RETURN(
           bias,
           builder.Add(ops::Binary{{.function = kMultiply}}, {bias, factor}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "ops/elementwise/select.h"
@@ -54,6 +55,53 @@ ValueId UnderNanGuard(const GraphView& graph, ValueId id) {
   return guards ? inputs[2] : kNoValue;
 }
 
+// Weights that are zeroed where a mask is false.
+struct ZeroedWeights {
+  ValueId weights = kNoValue;
+  ValueId mask = kNoValue;
+};
+
+ZeroedWeights UnderZeroing(const GraphView& graph, ValueId id) {
+  ZeroedWeights found;
+  if (MadeBy<ops::Select>(graph, id)) {
+    const ValueIds& inputs = graph.producer(id)->inputs;
+    if (FloatScalar(graph, inputs[2]) != 0) return {};
+    found = {inputs[1], BeforeBroadcast(graph, inputs[0])};
+  } else if (const Node* product =
+                 MadeWith(graph, id, BinaryFunction::kMultiply)) {
+    found = {product->inputs[0], UnderBoolCast(graph, product->inputs[1])};
+  }
+  return found.mask != kNoValue &&
+                 graph.type(found.weights).shape == graph.type(id).shape
+             ? found
+             : ZeroedWeights();
+}
+
+// Keras hides scores by a mask, and zeroes the weights by it too. That changes
+// only the rows that see no key.
+MaybeMatch WithZeroedRows(const GraphView& graph, ValueId mask,
+                          MaybeMatch match) {
+  if (!match) return std::nullopt;
+  if (match->mask == kNoValue && match->biases.size() == 1) {
+    const AttentionMatch::Bias bias = match->biases[0];
+    const Affine affine = AsAffine(graph, BeforeBroadcast(graph, bias.value));
+    if (affine.scale + affine.offset != 0 ||
+        !(affine.offset * bias.scale <= kHidingScore)) {
+      return std::nullopt;
+    }
+    match->mask = UnderBoolCast(graph, affine.value);
+    match->biases.clear();
+  } else if (match->mask_hides ||
+             !(match->attrs.masked_score <= kHidingScore)) {
+    return std::nullopt;
+  }
+  if (match->mask == kNoValue || BeforeBroadcast(graph, match->mask) != mask)
+    return std::nullopt;
+  match->attrs.masked_score = -std::numeric_limits<float>::infinity();
+  match->attrs.nan_to_zero = true;
+  return match;
+}
+
 // Each step takes a copy of the match, since a sum may lead two ways.
 class ScoreWalk {
  public:
@@ -68,6 +116,9 @@ class ScoreWalk {
     if (const ValueId from = UnderNanGuard(graph_, id); from != kNoValue) {
       match.attrs.nan_to_zero = true;
       return FromWeights(from, std::move(match));
+    }
+    if (const auto [from, mask] = UnderZeroing(graph_, id); from != kNoValue) {
+      return WithZeroedRows(graph_, mask, FromWeights(from, std::move(match)));
     }
     const auto* softmax = MadeBy<ops::Softmax>(graph_, id);
     if (softmax == nullptr || softmax->attrs.log) return std::nullopt;

@@ -19,8 +19,6 @@ using graph::ElementType;
 using schema::BinaryFunction;
 
 constexpr int kMaxTriangleDepth = 8;
-// Beside the scores of a model that works, this leaves a weight of exactly 0.
-constexpr double kHidingScore = -1e9;
 
 // A matrix with one number where column <= row + past, and another elsewhere.
 struct Triangle {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ops/elementwise/binary.h"
+#include "ops/elementwise/cast.h"
 #include "ops/elementwise/unary.h"
 #include "ops/movement/broadcast.h"
 #include "passes/rewrites.h"
@@ -125,6 +126,14 @@ ValueId BeforeBroadcast(const GraphView& graph, ValueId id) {
   return id;
 }
 
+ValueId UnderBoolCast(const GraphView& graph, ValueId id) {
+  id = BeforeBroadcast(graph, id);
+  if (!MadeBy<ops::Cast>(graph, id)) return graph::kNoValue;
+  id = BeforeBroadcast(graph, graph.producer(id)->inputs[0]);
+  return graph.type(id).element == graph::ElementType::kBool ? id
+                                                             : graph::kNoValue;
+}
+
 std::optional<double> FloatScalar(const GraphView& graph, ValueId id) {
   const graph::Value& value = graph.value(id);
   if (!value.constant || value.type.element != graph::ElementType::kFloat32 ||
@@ -132,6 +141,13 @@ std::optional<double> FloatScalar(const GraphView& graph, ValueId id) {
     return std::nullopt;
   }
   return value.constant->as<float>()[0];
+}
+
+absl::StatusOr<ValueId> AddFloatScalar(ops::GraphBuilder& builder,
+                                       double number) {
+  return builder.AddConstant(
+      {graph::ElementType::kFloat32, {}},
+      graph::Constant::From(std::vector{static_cast<float>(number)}));
 }
 
 std::optional<Affine> PeelScalar(const GraphView& graph, ValueId id) {

@@ -21,8 +21,19 @@ const Node* MadeWith(const GraphView& graph, ValueId id,
 // The value before any broadcasts.
 ValueId BeforeBroadcast(const GraphView& graph, ValueId id);
 
+// The bool tensor that the value is a cast of, or `kNoValue`. Broadcasts on
+// either side are passed over.
+ValueId UnderBoolCast(const GraphView& graph, ValueId id);
+
+// A score this low gets a weight of exactly 0 beside those of a model that
+// works.
+inline constexpr double kHidingScore = -1e9;
+
 // The number, if the value is a float32 constant of one element.
 std::optional<double> FloatScalar(const GraphView& graph, ValueId id);
+
+absl::StatusOr<ValueId> AddFloatScalar(ops::GraphBuilder& builder,
+                                       double number);
 
 // scale * value + offset.
 struct Affine {

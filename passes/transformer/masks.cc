@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <optional>
+#include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -69,6 +70,39 @@ Proposal SettleIndexComparison(const GraphView& graph, const Node& node) {
             graph::Constant::From(std::vector<uint8_t>{holds})));
     return OneResult(ops::AddBroadcast(builder, truth, shape));
   }};
+}
+
+Proposal RecogniseSelect(const GraphView& graph, const Node& node) {
+  using enum schema::BinaryFunction;
+  if (node.outputs.size() != 1 || !MadeWith(graph, node.outputs[0], kAdd) ||
+      graph.type(node.outputs[0]).element != graph::ElementType::kFloat32) {
+    return Decline{"not a float sum"};
+  }
+  const Node* kept = MadeWith(graph, node.inputs[0], kMultiply);
+  const Affine filler = AsAffine(graph, BeforeBroadcast(graph, node.inputs[1]));
+  const ValueId hidden = UnderBoolCast(graph, filler.value);
+  const Node* negation =
+      hidden == graph::kNoValue
+          ? nullptr
+          : MadeWith(graph, hidden, schema::UnaryFunction::kNot);
+  if (kept == nullptr || negation == nullptr || filler.offset != 0 ||
+      std::abs(filler.scale) > std::numeric_limits<float>::max() ||
+      UnderBoolCast(graph, kept->inputs[0]) !=
+          BeforeBroadcast(graph, negation->inputs[0])) {
+    return Decline{"the terms are not weighted by a mask and its opposite"};
+  }
+  return Patch{.inputs = {negation->inputs[0], kept->inputs[1]},
+               .build = [number = filler.scale,
+                         shape = graph.type(node.outputs[0]).shape](
+                            ops::GraphBuilder& builder,
+                            const ValueIds& in) -> absl::StatusOr<ValueIds> {
+                 WEEBILL_ASSIGN_OR_RETURN(const ValueId other,
+                                          AddFloatScalar(builder, number));
+                 WEEBILL_ASSIGN_OR_RETURN(
+                     const ValueId chosen,
+                     builder.Add(ops::Select{}, {in[0], in[1], other}));
+                 return OneResult(ops::AddBroadcast(builder, chosen, shape));
+               }};
 }
 
 Proposal DelayBroadcast(const GraphView& graph, const Node& node) {

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "ops/elementwise/unary.h"
 #include "ops/movement/reshape.h"
 #include "ops/reduce/reduce.h"
 #include "ops/transformer/layer_norm.h"
@@ -81,6 +83,13 @@ std::optional<NormMatch> MatchMeanSquare(const GraphView& graph, ValueId id) {
 
 // mean(y^2), perhaps less mean(y)^2, where y is x or x - mean(x).
 std::optional<NormMatch> MatchVariance(const GraphView& graph, ValueId id) {
+  // Rounding may take the difference below zero, so some cut it off there.
+  if (const auto* clamp = MadeBy<ops::Unary>(graph, id);
+      MadeWith(graph, id, schema::UnaryFunction::kClamp) &&
+      clamp->attrs.alpha == 0 &&
+      clamp->attrs.beta == std::numeric_limits<float>::infinity()) {
+    id = graph.producer(id)->inputs[0];
+  }
   const Node* less = MadeWith(graph, id, BinaryFunction::kSubtract);
   if (less == nullptr) return MatchMeanSquare(graph, id);
   const std::optional<NormMatch> norm = MatchMeanSquare(graph, less->inputs[0]);

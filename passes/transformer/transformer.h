@@ -22,12 +22,14 @@ Proposal FoldIntoLayerNorm(const GraphView& graph, const Node& node);
 // A norm takes over a sum that no epilogue has taken.
 Proposal FuseResidualIntoNorm(const GraphView& graph, const Node& node);
 
-// In masks.cc. They keep a padding mask from growing to a square.
+// In masks.cc. The first two keep a padding mask from growing to a square.
 
 // Indices are never below zero, so such a comparison is a repeated constant.
 Proposal SettleIndexComparison(const GraphView& graph, const Node& node);
 // An elementwise node works on what a broadcast would repeat.
 Proposal DelayBroadcast(const GraphView& graph, const Node& node);
+// mask * x + number * not(mask), which is how tf2onnx writes a choice.
+Proposal RecogniseSelect(const GraphView& graph, const Node& node);
 
 // In attention.cc.
 

@@ -5,12 +5,14 @@ from pathlib import Path
 import pytest
 from support import runner
 from support.litert import random_array
+from support.transformer import operator_counts
 from support.whole_model import check_model
 
 MODELS = sorted(Path(__file__).with_name("keras_exports").glob("*.tflite"))
 SHAPES = {
     "convolutional": [(1, 2, 2, 3), (1, 16, 10, 3), (3, 6, 22, 3)],
     "attention": [(1, 1, 8), (1, 17, 8), (3, 6, 8)],
+    "masked": [(1, 1, 8), (1, 17, 8), (3, 6, 8)],
     "lstm": [(1, 1, 8), (1, 2, 8), (1, 23, 8)],
     "gru": [(1, 1, 8), (1, 2, 8), (1, 23, 8)],
 }
@@ -49,3 +51,13 @@ def test_pinned_shape(model, rng):
     if kind(model) in ("convolutional", "attention"):
         (entry,) = runner.inspect(model, *flags)["entry_points"]
         assert entry["outputs"][0]["shape"][:-1] == list(shape[:-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "norms", "attentions"),
+    [("attention_f32", 4, 2), ("attention_dynrange", 4, 2), ("masked_f32", 2, 3)],
+)
+def test_transformers_are_fused(name, norms, attentions):
+    counts = operator_counts(MODELS[0].with_stem(name))
+    assert (counts["LayerNorm"], counts["Attention"]) == (norms, attentions)
+    assert counts["Softmax"] == counts["Transpose"] == 0

@@ -2,7 +2,7 @@
 
 They hold the shape arithmetic and the loops that the real converter writes for dynamic dimensions.
 They are committed so that the tests need no TensorFlow. Made with TensorFlow 2.22 and Keras 3.
-The transformers also go through tf2onnx, to the ONNX tests.
+One also goes through tf2onnx, to the ONNX tests.
 """
 
 import tempfile
@@ -100,7 +100,7 @@ def export(make: Callable[[], Any], schemes: list[str]) -> None:
 
 if __name__ == "__main__":
     export(convolutional, ["f32", "int8"])
-    export(attention, ["f32", "dynrange", "int8", "onnx"])
+    export(attention, ["f32", "dynrange", "int8"])
     export(masked, ["f32", "onnx"])
     export(lstm, ["f32", "dynrange"])
     export(gru, ["f32", "dynrange"])

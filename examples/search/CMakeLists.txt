@@ -1,0 +1,10 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+
+add_executable(weebill_search embedder.cc main.cc passages.cc text_file.cc tokenizer.cc)
+weebill_unite_folders(weebill_search)
+set_target_properties(weebill_search PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(weebill_search PRIVATE weebill::weebill weebill_options CLI11::CLI11 ICU::uc)
+
+# Optimising the command line's parser would take most of the build time.
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
