@@ -5,7 +5,7 @@ import pytest
 from support import runner
 from support.compare import MODEL_TOLERANCE, assert_close
 from support.onnx_runtime import OnnxRuntime
-from support.transformer import operator_counts, text_inputs
+from support.transformer import check_carried_cache, operator_counts, text_inputs
 
 pytestmark = pytest.mark.large
 
@@ -42,3 +42,7 @@ def test_distilgpt2(exported, rng):
     for sizes in [(1, 9, 0), (2, 1, 30)]:
         inputs = text_inputs(oracle, rng, *sizes)
         assert_agree(runner.run(model, inputs), oracle.run(inputs))
+
+
+def test_distilgpt2_carries_its_cache(exported, rng, tmp_path):
+    check_carried_cache(exported("distilgpt2"), rng, tmp_path)

@@ -6,7 +6,7 @@ import pytest
 from support import runner
 from support.onnx_check import check_onnx
 from support.onnx_runtime import OnnxRuntime
-from support.transformer import arena_bytes, operator_counts, text_inputs
+from support.transformer import arena_bytes, check_carried_cache, operator_counts, text_inputs
 
 FOLDER = Path(__file__).with_name("transformer_exports")
 MODELS = sorted(FOLDER.glob("*.onnx"))
@@ -59,3 +59,8 @@ def test_a_padding_mask_never_becomes_a_square(model):
 def test_a_causal_mask_becomes_a_flag(model):
     (entry,) = runner.inspect(model)["entry_points"]
     assert not any(node["op"] in ("Select", "Range") for node in entry["nodes"])
+
+
+@pytest.mark.parametrize("name", ["gpt2_eager_script_14", "llama_sdpa_dynamo_23"])
+def test_a_cache_is_carried_from_empty(name, rng, tmp_path):
+    check_carried_cache(FOLDER / f"{name}.onnx", rng, tmp_path)
