@@ -82,5 +82,7 @@ def test_search_gives_the_similarities_of_onnx_runtime(minilm, tmp_path):
 
     results = [line.split(maxsplit=1) for line in search(question, tmp_path).splitlines()[::2]]
     assert results[0][1] == f"{tmp_path / 'dog.txt'}:1"
-    expected = {f"{tmp_path / name}:1": embed(text) @ embed(question) for name, text in texts.items()}
+    expected = {
+        f"{tmp_path / name}:1": embed(text) @ embed(question) for name, text in texts.items()
+    }
     assert {place: float(score) for score, place in results} == pytest.approx(expected, abs=1e-3)

@@ -35,7 +35,9 @@ def _step(model: Any, ids: Any, mask: Any, *past: Any) -> Sequence[Any]:
     for layer in range(len(past) // 2):
         cache.update(past[2 * layer], past[2 * layer + 1], layer)
     positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, past[0].shape[2] :]
-    result = model(input_ids=ids, attention_mask=mask, position_ids=positions, past_key_values=cache)
+    result = model(
+        input_ids=ids, attention_mask=mask, position_ids=positions, past_key_values=cache
+    )
     return [result[0], *(part for layer in cache.layers for part in (layer.keys, layer.values))]
 
 

@@ -108,7 +108,9 @@ def keras_additive_mask():
 
 FUSED_ATTENTIONS = {
     "one_head": attention(lambda _, scores: scores, leading=()),
-    "windows": attention(lambda m, x: m.node("Add", x, Input([3, 1, "n", "n"])), leading=("b", 3, 2)),
+    "windows": attention(
+        lambda m, x: m.node("Add", x, Input([3, 1, "n", "n"])), leading=("b", 3, 2)
+    ),
     "masked_fill": attention(masked_fill),
     "where_then_bias": attention(where_then_bias),
     "mask_between_reshapes": attention(mask_between_reshapes, leading=(6,), length=5),
@@ -168,4 +170,6 @@ def test_only_the_true_gelu_is_recognised(curve, slope):
     gate = model.node("Add", model.node(curve, inner), 1.0)
     model.output(model.node("Mul", model.node("Mul", x, 0.5), gate))
     check_onnx(model)
-    assert (operator_counts(bytes(model)) == {"Unary": 1}) == (slope == 1)
+    assert (operator_counts(bytes(model)) == {"Gelu" if curve == "Erf" else "GeluTanh": 1}) == (
+        slope == 1
+    )

@@ -35,7 +35,7 @@ def test_is_fused(model):
     if kind(model) in ("bert", "vit"):
         assert counts["Transpose"] == counts["Slice"] - (kind(model) == "bert") == 0
         # GELU is one stage of the product before it.
-        assert counts["Unary"] == 0
+        assert counts["Erf"] == counts["Gelu"] == 0
 
 
 @each_model
@@ -55,7 +55,7 @@ def test_a_padding_mask_never_becomes_a_square(model):
     assert large <= 4 * small
 
 
-@pytest.mark.parametrize("model", FOLDER.glob("builtin*"), ids=lambda path: path.stem)
+@pytest.mark.parametrize("model", sorted(FOLDER.glob("builtin*")), ids=lambda path: path.stem)
 def test_a_causal_mask_becomes_a_flag(model):
     (entry,) = runner.inspect(model)["entry_points"]
     assert not any(node["op"] in ("Select", "Range") for node in entry["nodes"])
