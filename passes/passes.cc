@@ -22,9 +22,9 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
                  FoldPadIntoConv});
   ApplyRewrites(graph, budget,
                 {RecogniseGelu, RecogniseLayerNorm, FoldIntoLayerNorm,
-                 SettleIndexComparison, DelayBroadcast, RecogniseSelect,
-                 RecogniseAttention, FoldTransposeIntoAttention, MergeReshapes,
-                 DropIdentity});
+                 SettleIndexComparison, DropTrueOperand, DelayBroadcast,
+                 RecogniseSelect, RecogniseAttention,
+                 FoldTransposeIntoAttention, MergeReshapes, DropIdentity});
   // Before the sigmoid is fused into something else.
   ApplyRewrites(graph, budget, {RecogniseSwish});
   // After all that looks for a pattern, which this could change.

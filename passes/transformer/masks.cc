@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -70,6 +72,26 @@ Proposal SettleIndexComparison(const GraphView& graph, const Node& node) {
             graph::Constant::From(std::vector<uint8_t>{holds})));
     return OneResult(ops::AddBroadcast(builder, truth, shape));
   }};
+}
+
+Proposal DropTrueOperand(const GraphView& graph, const Node& node) {
+  if (node.outputs.size() != 1 ||
+      !MadeWith(graph, node.outputs[0], schema::BinaryFunction::kAnd) ||
+      graph.type(node.outputs[0]).element != graph::ElementType::kBool) {
+    return Decline{"not a logical and"};
+  }
+  for (const int side : {0, 1}) {
+    const std::optional<graph::Constant>& flags =
+        graph.value(node.inputs[side]).constant;
+    if (!flags || !std::ranges::all_of(flags->as<uint8_t>(), std::identity()))
+      continue;
+    return Patch{.inputs = {node.inputs[1 - side]},
+                 .build = [shape = graph.type(node.outputs[0]).shape](
+                              ops::GraphBuilder& builder, const ValueIds& in) {
+                   return OneResult(ops::AddBroadcast(builder, in[0], shape));
+                 }};
+  }
+  return Decline{"neither operand is true all over"};
 }
 
 Proposal RecogniseSelect(const GraphView& graph, const Node& node) {

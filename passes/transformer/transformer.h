@@ -22,10 +22,12 @@ Proposal FoldIntoLayerNorm(const GraphView& graph, const Node& node);
 // A norm takes over a sum that no epilogue has taken.
 Proposal FuseResidualIntoNorm(const GraphView& graph, const Node& node);
 
-// In masks.cc. The first two keep a padding mask from growing to a square.
+// In masks.cc. The first three keep a padding mask from growing to a square.
 
 // Indices are never below zero, so such a comparison is a repeated constant.
 Proposal SettleIndexComparison(const GraphView& graph, const Node& node);
+// The same for static shapes, where such a comparison has been folded.
+Proposal DropTrueOperand(const GraphView& graph, const Node& node);
 // An elementwise node works on what a broadcast would repeat.
 Proposal DelayBroadcast(const GraphView& graph, const Node& node);
 // mask * x + number * not(mask), which is how tf2onnx writes a choice.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "runner/commands/json.h"
 #include "runner/data/files.h"
@@ -9,6 +10,7 @@
 #include "runner/error.h"
 #include "runner/inputs.h"
 #include "runner/loading.h"
+#include "runner/names.h"
 #include "runner/text.h"
 
 namespace weebill::runner {
@@ -65,17 +67,41 @@ Array EmptyStack(int64_t runs, const TensorView& first) {
   return {first.type(), extents};
 }
 
+// Such an output, like a decoder's cache, is given only as it ends.
+bool GrowsAsCarried(const Job& job, size_t output) {
+  const TensorInfo& info = job.entry.outputs[output];
+  return IS_DYNAMIC &&
+         std::ranges::count(job.options.carry, info.name, &Carry::output) > 0;
+}
+
+bool IsCarried(const Job& job, size_t output) {
+  return std::ranges::any_of(job.options.carry, [&](const Carry& carry) {
+    return FindTensor(job.entry.outputs, carry.output) == output;
+  });
+}
+
 std::vector<Array> RunStream(const Job& job) {
   const int64_t runs = CountRuns(job);
   Executor executor = NewExecutor(job);
   std::vector<Array> stacks;
+  // Carried outputs that change shape, such as a cache, are given as they end.
+  std::set<size_t> unstacked;
   for (int64_t run = 0; run < runs; ++run) {
     SetInputs(job, run, executor);
     Check(executor.Run(), Cat("run ", run));
     for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
       const TensorView output = ValueOf(executor.Output(i));
+      if (GrowsAsCarried(job, i)) {
+        if (run == 0) stacks.emplace_back(output);
+        if (run == runs - 1) stacks[i] = Array(output);
+        continue;
+      }
       if (run == 0) stacks.push_back(EmptyStack(runs, output));
       const Shape first = stacks[i].Row(0).shape();
+      if (output.shape() != first && IsCarried(job, i)) {
+        unstacked.insert(i);
+        continue;
+      }
       if (output.shape() != first) {
         throw Failure(Cat("cannot stack ", Quoted(job.entry.outputs[i].name),
                           ": it is ", first.ToString(), " in run 0 and ",
@@ -85,6 +111,8 @@ std::vector<Array> RunStream(const Job& job) {
       stacks[i].SetRow(run, output);
     }
   }
+  for (const size_t i : unstacked)
+    stacks[i] = Array(ValueOf(executor.Output(i)));
   return stacks;
 }
 

@@ -39,6 +39,8 @@ def test_shape_arithmetic_folds_away(model):
     ]
     for node in outside_loops:
         assert node["op"] != "ReadDims", node["name"]
+        if kind(model) == "masked":
+            continue  # Its causal mask counts positions in tensors.
         if node["op"] != "DimValues" or kind(model) in ("convolutional", "attention"):
             assert any(output["type"] != "int32" for output in node["outputs"]), node["name"]
 

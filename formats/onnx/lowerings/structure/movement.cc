@@ -10,6 +10,7 @@
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/gather.h"
+#include "ops/movement/long_extents.h"
 #include "ops/movement/tile.h"
 #include "ops/movement/transpose.h"
 
@@ -66,8 +67,9 @@ absl::Status LowerTranspose(LowerContext& op) {
 
 // Unlike our Broadcast, it also lets the input's extent win over a 1.
 absl::Status LowerExpand(LowerContext& op) {
-  WEEBILL_ASSIGN_OR_RETURN(const Dims requested,
-                           ExtentsInput(op, 1, "the shape"));
+  WEEBILL_ASSIGN_OR_RETURN(Dims requested, ExtentsInput(op, 1, "the shape"));
+  // The check below squares each expression.
+  WEEBILL_RETURN_IF_ERROR(ops::ShortenShape(op.builder(), requested));
   Shape shape = op.shape(0);
   if (requested.size() > shape.size()) {
     shape.insert(shape.begin(), requested.size() - shape.size(), 1);
