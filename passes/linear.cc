@@ -1,4 +1,4 @@
-// Rewrites that hold because a convolution is linear. They round differently,
+// Rewrites that hold because products are linear. They round differently,
 // so they leave integer graphs alone.
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "ops/movement/concat.h"
 #include "ops/movement/slice.h"
 #include "ops/product/conv.h"
+#include "ops/product/matmul.h"
 #include "ops/product/operands.h"
 #include "passes/rewrites.h"
 
@@ -44,6 +45,22 @@ bool IsEnlarged(const GraphView& graph, ValueId id) {
 }
 
 }  // namespace
+
+Proposal BroadcastOuterProduct(const GraphView& graph, const Node& node) {
+  const auto* product = ops::As<ops::MatMul>(node);
+  if (product == nullptr || product->attrs.transpose_a ||
+      product->attrs.transpose_b || graph.type(node.inputs[0]).shape.back() != 1 ||
+      graph.type(node.inputs[0]).element != graph::ElementType::kFloat32 ||
+      graph.type(node.inputs[1]).element != graph::ElementType::kFloat32 ||
+      std::any_of(node.inputs.begin() + 2, node.inputs.end(),
+                  [](ValueId id) { return id != graph::kNoValue; })) {
+    return Decline{"not a float product of a column and a row"};
+  }
+  const auto build = [](ops::GraphBuilder& builder, const ValueIds& ids) {
+    return OneResult(builder.Add(ops::Binary{{.function = schema::BinaryFunction::kMultiply}}, ids));
+  };
+  return Patch{{node.inputs[0], node.inputs[1]}, {}, build};
+}
 
 Proposal ConvolveBeforeEnlarging(const GraphView& graph, const Node& node) {
   if (!MixesChannels(graph, node) || !IsEnlarged(graph, node.inputs[0])) {

@@ -34,8 +34,9 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
       {FoldMovedConstant, TransposeAsReshape, MergeReshapes, MergeConversions,
        DropIdentity, ComputeBeforeReshape, PadAfterReshape, FoldPadIntoConv,
        FoldTransposeIntoWeights, FoldAffineIntoWeights});
-  ApplyRewrites(graph, budget,
-                {ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
+  ApplyRewrites(
+      graph, budget,
+      {BroadcastOuterProduct, ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
   return absl::OkStatus();
 }
 

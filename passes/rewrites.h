@@ -27,6 +27,8 @@ Proposal FuseIntoEpilogue(const GraphView& graph, const Node& node);
 
 // In linear.cc.
 
+// A column times a row needs no sums, and no packing.
+Proposal BroadcastOuterProduct(const GraphView& graph, const Node& node);
 // A pointwise convolution of an enlarged image runs on the small one instead.
 Proposal ConvolveBeforeEnlarging(const GraphView& graph, const Node& node);
 // One of joined channels becomes a sum over the parts, and nothing is copied.

@@ -71,6 +71,9 @@ class Frame {
   struct NodeState {
     ops::PlanContext bound;
     ops::Steps steps;
+    // The kernel, if it has one step that is too short to share. A streaming
+    // model has thousands of those, and they skip the scheduler.
+    const ops::Kernel* brief = nullptr;
     bool idle = false;          // It is a view, or all its outputs are empty.
     size_t thread_scratch = 0;  // Each thread's, after the shared scratch.
     std::vector<Frame*> subframes;
@@ -106,7 +109,8 @@ class Frame {
   // In frame_run.cc.
   absl::Status RunNode(int index, std::byte* scratch);
   absl::Status ProfileNode(int index, std::byte* scratch);
-  absl::Status RunKernel(int index, std::byte* scratch);
+  absl::Status RunBriefKernel(const NodeState& node, std::byte* scratch);
+ absl::Status RunKernel(int index, std::byte* scratch);
   absl::Status RunReadDims(int index);
   absl::Status RunIf(int index);
   absl::Status RunWhile(int index);

@@ -153,6 +153,10 @@ size_t Frame::PlanNode(int index, SegmentState& state) {
       state.shareable_cost += std::min<int64_t>(step.cost, INT32_MAX);
     }
   }
+  const ops::Step& first = node.steps.steps[0];
+  const bool is_brief = node.steps.count == 1 && first.tiles > 0 && first.cost >= 0 &&
+                        first.cost < Scheduler::kLeastSharedCost;
+  node.brief = is_brief ? prepared.kernel.get() : nullptr;
   node.thread_scratch = memory::AlignUp(std::min(thread_scratch, kHugeScratch));
   node.steps.shared_scratch =
       memory::AlignUp(std::min(node.steps.shared_scratch, kHugeScratch));

@@ -24,6 +24,14 @@ absl::StatusOr<bool> IsTrue(const ops::Tensor& condition) {
 
 }  // namespace
 
+inline absl::Status Frame::RunBriefKernel(const NodeState& node, std::byte* scratch) {
+  absl::Status status = node.brief->Run(
+      {node.bound, 0, scratch + node.steps.shared_scratch, scratch},
+      {0, node.steps.steps[0].tiles});
+  if (!status.ok()) return status;
+  return workspace_.shared.interrupt.Check(node.steps.steps[0].cost, workspace_.unclocked_cost);
+}
+
 absl::Status Frame::Run() {
   const int64_t cost_before = workspace_.shareable_cost;
   for (int s = 0; s < segments_.size(); ++s) {
@@ -36,12 +44,13 @@ absl::Status Frame::Run() {
         state.block_offsets.data() + segment.arena_storages.size();
     if (workspace_.observer && s > 0) Observe(segment.first_node - 1);
     for (int i = segment.first_node; i < segment.end_node; ++i) {
-      if (!nodes_[i].idle) {
+      if (const NodeState& node = nodes_[i]; !node.idle) {
         std::byte* const scratch =
             state.arena + scratch_offsets[i - segment.first_node];
-        const absl::Status status =
-            workspace_.profiler ? ProfileNode(i, scratch) : RunNode(i, scratch);
-        if (!status.ok()) {
+        const absl::Status status = workspace_.profiler ? ProfileNode(i, scratch)
+                                    : node.brief ? RunBriefKernel(node, scratch)
+                                                 : RunNode(i, scratch);
+        if (!status.ok()) [[unlikely]] {
           return graph::WithContext(status, Describe(program_.graph.nodes[i]));
         }
       }

@@ -1,6 +1,7 @@
 #include "ops/elementwise/binary_map.h"
 
 #include <cstddef>
+#include <algorithm>
 #include <cstring>
 
 #include "ops/elementwise/flat_range.h"
@@ -45,6 +46,25 @@ bool IsSeamless(const BinaryOperand& operand, int64_t columns) {
 
 bool IsSharedRow(const BinaryOperand& operand) {
   return operand.stride == 0 && !operand.repeats;
+}
+
+using FourFloats [[gnu::vector_size(16)]] = float;
+constexpr int64_t kMostSpreadColumns = 4;
+
+// Writes each value `copies` times, and up to two floats past the end.
+void Spread(const float* values, int64_t count, int64_t copies, float* out) {
+  int64_t i = 0;
+  for (; copies == 2 && i + 4 <= count; i += 4) {
+    FourFloats four;
+    std::memcpy(&four, values + i, sizeof(four));
+    const FourFloats pairs[] = {__builtin_shufflevector(four, four, 0, 0, 1, 1),
+                                __builtin_shufflevector(four, four, 2, 2, 3, 3)};
+    std::memcpy(out + 2 * i, pairs, sizeof(pairs));
+  }
+  for (; i < count; ++i) {
+    const FourFloats same = {values[i], values[i], values[i], values[i]};
+    std::memcpy(out + copies * i, &same, sizeof(same));
+  }
 }
 
 }  // namespace
@@ -100,6 +120,10 @@ void BinaryMap::Run(BinaryRows rows) const {
         return RunOnWidenedRows(rows, &BinaryRows::b);
       if (b_seamless && IsSharedRow(rows.a))
         return RunOnWidenedRows(rows, &BinaryRows::a);
+      if (rows.columns <= kMostSpreadColumns && element_size_ == sizeof(float)) {
+        if (rows.a.repeats && rows.a.stride == 1) return RunOnSpreadColumn(rows, &BinaryRows::a);
+        if (rows.b.repeats && rows.b.stride == 1) return RunOnSpreadColumn(rows, &BinaryRows::b);
+      }
     }
   }
   microkernel_(rows, parameters_);
@@ -134,6 +158,24 @@ void BinaryMap::RunOnWidenedRows(const BinaryRows& rows,
   rest.b.data = ElementAt(wide.b.data, b_, wide.rows * wide.b.stride);
   rest.output = ElementAt(wide.output, result_, wide.rows * wide.stride);
   microkernel_(rest, parameters_);
+}
+
+// Likewise for an operand with one element for each short row, as when points
+// are scaled: its elements are written out, some rows at a time.
+void BinaryMap::RunOnSpreadColumn(const BinaryRows& rows,
+                                  BinaryOperand BinaryRows::* column) const {
+  constexpr int64_t kRows = 1024;
+  alignas(kScratchAlignment) float spread[(kRows + 1) * kMostSpreadColumns];
+  for (int64_t first = 0; first < rows.rows; first += kRows) {
+    BinaryRows part = rows;
+    part.rows = std::min(rows.rows - first, kRows);
+    part.a.data = ElementAt(rows.a.data, a_, first * rows.a.stride);
+    part.b.data = ElementAt(rows.b.data, b_, first * rows.b.stride);
+    part.output = ElementAt(rows.output, result_, first * rows.stride);
+    Spread(static_cast<const float*>((part.*column).data), part.rows, rows.columns, spread);
+    part.*column = {spread, rows.columns, false};
+    Run(part);
+  }
 }
 
 void BinaryMap::RunReference(const BinaryRows& rows) const {

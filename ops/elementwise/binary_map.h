@@ -30,7 +30,8 @@ class BinaryMap {
  private:
   void RunOnWidenedRows(const BinaryRows& rows,
                         BinaryOperand BinaryRows::* narrow) const;
-  void RunReference(const BinaryRows& rows) const;
+  void RunOnSpreadColumn(const BinaryRows& rows, BinaryOperand BinaryRows::* column) const;
+ void RunReference(const BinaryRows& rows) const;
 
   const BinaryKernels* kernels_;
   schema::BinaryFunction function_;

@@ -1,5 +1,6 @@
 #include "ops/elementwise/unary.h"
 #include "ops/image/resize.h"
+#include "ops/product/matmul.h"
 #include "tests/support/net.h"
 
 namespace weebill::test {
@@ -81,6 +82,18 @@ TEST(PassesTest, APointwiseConvolutionRunsOnThePartsOfItsInput) {
   };
   ExpectRewritten(with_filter(1), {"Conv", "Conv", "Resize", "Conv+Add+Clamp"});
   ExpectRewritten(with_filter(3), {"Conv", "Resize", "Concat", "Conv+Clamp"});
+}
+
+TEST(PassesTest, AnOuterProductIsABroadcast) {
+  for (const int columns : {2, 3, 4, 5}) {
+    ExpectRewritten(
+        [=](Net& net) -> ValueIds {
+          const ValueId x = net.Input({2, 1101, 1});
+          const ValueId y = net.builder().Add(ops::MatMul{}, {x, net.Weights({1, columns})}).value();
+          return {y, net.Binary(BinaryFunction::kSubtract, y, x)};
+        },
+        {"Multiply", "Subtract"}, Noise({2, 1101, 1}));
+  }
 }
 
 TEST(PassesTest, AValueThatOthersUseIsNotFusedAway) {
