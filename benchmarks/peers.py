@@ -5,6 +5,7 @@
 Engines that cannot read a .tflite get a converted copy, which is kept in build/race.
 """
 
+import importlib.metadata
 import itertools
 import os
 import statistics
@@ -73,6 +74,21 @@ def as_onnx(model: Path) -> tuple[Path, NDArray[Any]]:
     return convert(target, command), np.ascontiguousarray(pixels)
 
 
+def as_mnn(model: Path) -> Path:
+    target = CONVERTED / f"{model.stem}.mnn"
+    source = ["-f", model.suffix[1:].upper(), "--modelFile", model]
+    options = [*source, "--MNNModel", target, "--bizCode", "race"]
+    converter = "import sys, _tools; _tools.mnnconvert(sys.argv)"
+    return convert(target, [sys.executable, "-c", converter, *options])
+
+
+def as_ncnn(onnx: Path, shapes: str) -> Path:
+    """The file of parameters. The weights lie beside it."""
+    pnnx = importlib.metadata.distribution("pnnx").locate_file("pnnx/pnnx")
+    options = [f"inputshape={shapes}".replace(" ", ""), "fp16=0"]
+    return convert(onnx.with_suffix(".ncnn.param"), [pnnx, onnx, *options])
+
+
 def onnx_inputs(model: Path, given: Sequence[str]) -> dict[str, NDArray[Any]]:
     """As `race_sets.Case` describes them."""
     import onnx
@@ -131,10 +147,7 @@ def openvino(model: Path, threads: int, *inputs: str) -> Work:
 def mnn(model: Path, threads: int) -> Work:
     import MNN
 
-    target = CONVERTED / f"{model.stem}.mnn"
-    options = ["-f", "TFLITE", "--modelFile", model, "--MNNModel", target, "--bizCode", "race"]
-    converter = "import sys, _tools; _tools.mnnconvert(sys.argv)"
-    interpreter = MNN.Interpreter(str(convert(target, [sys.executable, "-c", converter, *options])))
+    interpreter = MNN.Interpreter(str(as_mnn(model)))
     session = interpreter.createSession({"numThread": threads, "precision": "high"})
     _, image = open_litert(model, 1)
     shape = tuple(image["shape"].tolist())
@@ -152,14 +165,10 @@ def mnn(model: Path, threads: int) -> Work:
 
 
 def ncnn(model: Path, threads: int) -> Work:
-    import importlib.metadata
-
     import ncnn as library
 
     path, pixels = as_onnx(model)
-    pnnx = importlib.metadata.distribution("pnnx").locate_file("pnnx/pnnx")
-    options = [f"inputshape={list(pixels.shape)}".replace(" ", ""), "fp16=0"]
-    parameters = convert(path.with_suffix(".ncnn.param"), [pnnx, path, *options])
+    parameters = as_ncnn(path, str(list(pixels.shape)))
     net = library.Net()
     net.opt.num_threads = threads
     net.opt.use_fp16_storage = net.opt.use_bf16_storage = False

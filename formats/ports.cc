@@ -1,7 +1,6 @@
 #include "formats/ports.h"
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -16,13 +15,6 @@ using graph::Port;
 // For a dynamic extent other than the batch, of which the file says nothing.
 constexpr int64_t kTypicalExtent = 64;
 constexpr size_t kMaxChoicesListed = 24;
-
-template <typename T>
-const T* Find(const std::map<std::string, T>& by_name, const Port& port) {
-  auto found = by_name.find(port.name);
-  if (found == by_name.end()) found = by_name.find(port.tensor_name);
-  return found == by_name.end() ? nullptr : &found->second;
-}
 
 // A signature name wins over another tensor's own name.
 int IndexOf(std::span<const Port> ports, const std::string& name) {
@@ -58,7 +50,7 @@ std::string SymbolName(size_t axis, size_t rank) {
 
 absl::StatusOr<std::vector<int64_t>> ChosenShape(const DeclaredInput& input,
                                                  const ReadOptions& options) {
-  const std::vector<int64_t>* shape = Find(options.shapes, input.port);
+  const std::vector<int64_t>* shape = OptionFor(options.shapes, input.port);
   if (shape == nullptr) return input.shape;
   if (input.has_rank && shape->size() != input.shape.size()) {
     return Invalid("the shape given, ", graph::ToString(*shape), ", has rank ",
@@ -91,7 +83,7 @@ absl::StatusOr<graph::ValueId> AddInputOrConstant(ops::GraphBuilder& builder,
                                                   std::vector<Port>& ports) {
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<int64_t> extents,
                            ChosenShape(input, options));
-  if (const FixedInput* fixed = Find(options.constants, input.port)) {
+  if (const FixedInput* fixed = OptionFor(options.constants, input.port)) {
     return AddFixedInput(builder, input.encoding, extents, *fixed);
   }
   graph::Shape shape = graph::ToDims(extents);
@@ -107,8 +99,9 @@ absl::StatusOr<graph::ValueId> AddInputOrConstant(ops::GraphBuilder& builder,
     const size_t known_symbols = module.module().symbols.size();
     const std::optional<graph::Dim> named =
         input.named_symbol ? input.named_symbol(axis, typical) : std::nullopt;
-    shape[axis] = named ? *named
-                        : module.NewSymbol(SymbolName(axis, shape.size()), typical);
+    shape[axis] =
+        named ? *named
+              : module.NewSymbol(SymbolName(axis, shape.size()), typical);
     if (module.module().symbols.size() > known_symbols) {
       symbols.push_back(shape[axis]);
     }

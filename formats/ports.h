@@ -5,8 +5,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "formats/read_options.h"
@@ -27,6 +29,15 @@ struct DeclaredInput {
   std::function<std::optional<graph::Dim>(size_t axis, int64_t typical)>
       named_symbol;
 };
+
+// The option that names the port, or null.
+template <typename T>
+const T* OptionFor(const std::map<std::string, T>& by_name,
+                   const graph::Port& port) {
+  auto found = by_name.find(port.name);
+  if (found == by_name.end()) found = by_name.find(port.tensor_name);
+  return found == by_name.end() ? nullptr : &found->second;
+}
 
 // Adds an input, with the shape that the options give it, and appends its port
 // to `ports`. If they fix its value, adds that constant, and no port.

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "formats/native/read_native.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
 #include "graph/status.h"
@@ -51,6 +52,7 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
                                         const ReadOptions& options) {
   if (file.bytes == 0) return graph::Invalid("the model file is empty");
   const std::string_view bytes(file.as<char>().data(), file.bytes);
+  if (native::IsNative(file)) return native::ReadNative(file, options);
   if (HasMagic(bytes, 4, "TFL3")) return tflite::ReadTflite(file, options);
 
   if (bytes.size() < 8) {
@@ -59,7 +61,8 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
   }
   for (const ForeignFormat& format : kForeignFormats) {
     if (HasMagic(bytes, format.offset, format.magic)) {
-      return graph::Unsupported(kNoModel, ": it looks like ", format.description);
+      return graph::Unsupported(kNoModel, ": it looks like ",
+                                format.description);
     }
   }
   if (IsMarkup(bytes)) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct ReadOptions {
   ops::BuildLimits limits;
   // Where the file is, for data that is kept beside it. Empty if not known.
   std::string path;
+  // If not null, gets the path of each such file that is read.
+  std::set<std::string>* external_files = nullptr;
 };
 
 }  // namespace weebill::formats

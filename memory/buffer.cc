@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "memory/mapped_file.h"
 
 namespace weebill::memory {
 namespace {
@@ -99,7 +100,9 @@ absl::Status Buffer::Grow(size_t bytes) {
   const size_t room = group_->max_bytes - others;
   absl::Status status = Reallocate(
       std::max(bytes, std::min(std::max(generous, history_.floor), room)));
-  if (status.ok()) ++history_.growths;
+  if (!status.ok()) return status;
+  ++history_.growths;
+  ExpectWrites(data(), bytes);
   return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "graph/check.h"
 #include "memory/block.h"
+#include "memory/mapped_file.h"
 #include "ops/control/dim_values.h"
 #include "ops/fold.h"
 #include "ops/movement/reshape.h"
@@ -61,6 +62,7 @@ absl::StatusOr<Constant> ModuleBuilder::NewConstant(
   }
   WEEBILL_ASSIGN_OR_RETURN(memory::Block block, memory::Block::Allocate(bytes));
   folded_bytes_ += bytes;
+  memory::ExpectWrites(block.data(), bytes);
   fill(block.data());
   const auto owner = std::make_shared<memory::Block>(std::move(block));
   return Constant{{owner, owner->data()}, bytes};

@@ -4,11 +4,23 @@
 #include <utility>
 
 #include "graph/status.h"
+#include "memory/mapped_file.h"
 
 namespace weebill::ops {
 
-absl::StatusOr<graph::Constant> WeightStore::New(
-    size_t bytes, absl::FunctionRef<void(void*)> fill) {
+size_t WeightStore::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
+}
+
+bool WeightStore::HasPacked(const graph::Constant& source) const {
+  const std::scoped_lock lock(mutex_);
+  const auto next = packed_.lower_bound({source.data.get(), 0, ""});
+  return next != packed_.end() && std::get<0>(next->first) == source.data.get();
+}
+
+absl::StatusOr<graph::Constant> WeightStore::Take(size_t bytes) {
+  const std::scoped_lock lock(mutex_);
   if (bytes > max_bytes_ - bytes_) {
     return graph::TooLarge("the packed weights exceed the memory limit of ",
                            max_bytes_, " bytes");
@@ -27,20 +39,30 @@ absl::StatusOr<graph::Constant> WeightStore::New(
   std::byte* data = block_->data() + block_used_;
   block_used_ += taken;
   bytes_ += bytes;
-  fill(data);
   return graph::Constant{{block_, data}, bytes};
+}
+
+absl::StatusOr<graph::Constant> WeightStore::New(
+    size_t bytes, absl::FunctionRef<void(void*)> fill) {
+  WEEBILL_ASSIGN_OR_RETURN(graph::Constant block, Take(bytes));
+  void* data = const_cast<void*>(block.data.get());
+  memory::ExpectWrites(data, bytes);
+  fill(data);
+  return block;
 }
 
 absl::StatusOr<graph::Constant> WeightStore::Pack(
     const graph::Constant& source, std::string form, size_t bytes,
     absl::FunctionRef<void(void*)> fill) {
-  auto key = std::make_tuple(source.data.get(), bytes, std::move(form));
-  if (const auto found = packed_.find(key); found != packed_.end()) {
-    return found->second.result;
+  std::unique_lock lock(mutex_);
+  Packed& packed = packed_[{source.data.get(), bytes, std::move(form)}];
+  packed.source = source;
+  lock.unlock();
+  const std::scoped_lock filling(packed.filling);
+  if (packed.result.data == nullptr) {
+    WEEBILL_ASSIGN_OR_RETURN(packed.result, New(bytes, fill));
   }
-  WEEBILL_ASSIGN_OR_RETURN(graph::Constant result, New(bytes, fill));
-  packed_.emplace(std::move(key), Packed{source, result});
-  return result;
+  return packed.result;
 }
 
 }  // namespace weebill::ops

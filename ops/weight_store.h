@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
-#include <string_view>
 #include <tuple>
 
 #include "absl/functional/function_ref.h"
@@ -16,13 +16,15 @@
 namespace weebill::ops {
 
 // Hands out the memory of a model's packed weights while it is prepared. The
-// kernels own what they get.
+// kernels own what they get. Several threads may ask at once.
 class WeightStore {
  public:
   explicit WeightStore(size_t max_bytes) : max_bytes_(max_bytes) {}
 
   // The bytes handed out so far.
-  size_t bytes() const { return bytes_; }
+  size_t bytes() const;
+  // Whether anything has been packed from this constant.
+  bool HasPacked(const graph::Constant& source) const;
 
   absl::StatusOr<graph::Constant> New(size_t bytes,
                                       absl::FunctionRef<void(void*)> fill);
@@ -34,9 +36,13 @@ class WeightStore {
  private:
   struct Packed {
     graph::Constant source;  // Held, so that its address is not used again.
-    graph::Constant result;
+    std::mutex filling;
+    graph::Constant result;  // Without data until it has been filled.
   };
 
+  absl::StatusOr<graph::Constant> Take(size_t bytes);
+
+  mutable std::mutex mutex_;
   size_t max_bytes_;
   size_t bytes_ = 0;
   // Weights are cut from large blocks, so that they lie in the order of use.

@@ -10,6 +10,7 @@
 #include "ops/graph_builder.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/transpose.h"
+#include "passes/rewrites.h"
 
 namespace weebill::passes {
 namespace {
@@ -116,6 +117,10 @@ absl::Status ChangeEdges(Graph& graph, Side side,
       std::make_move_iterator(added.begin()),
       std::make_move_iterator(added.end()));
   return absl::OkStatus();
+}
+
+void MergeEdgeChanges(Graph& graph) {
+  ApplyRewrites(graph, {MergeTransposes, MergeConversions, DropIdentity});
 }
 
 }  // namespace weebill::passes

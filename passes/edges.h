@@ -32,6 +32,10 @@ struct EdgeChange {
 absl::Status ChangeEdges(graph::Graph& graph, Side side,
                          const std::vector<EdgeChange>& changes);
 
+// Cancels such changes against the nodes beside them, in a graph that will not
+// be normalized again.
+void MergeEdgeChanges(graph::Graph& graph);
+
 }  // namespace weebill::passes
 
 #endif  // WEEBILL_PASSES_EDGES_H_

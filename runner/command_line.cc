@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "runner/commands/bench.h"
+#include "runner/commands/convert.h"
 #include "runner/commands/inspect.h"
 #include "runner/commands/run.h"
 #include "runner/commands/verify.h"
@@ -55,6 +56,10 @@ void AddLoadFlags(CLI::App& command, Flags& flags) {
                    "Take float32 in place of quantized inputs");
   command.add_flag("--float-outputs", flags.float_outputs,
                    "Return float32 in place of quantized outputs");
+  command
+      .add_option("--cache-dir", flags.cache_folder,
+                  "Keep the model here as a .wbm, for a quicker next load")
+      ->type_name("DIR");
   command.add_flag("--fp16-arithmetic", flags.fp16_arithmetic,
                    "Let float products multiply in fp16, on Arm CPUs that can");
 }
@@ -139,6 +144,14 @@ void AddCommands(CLI::App& app, Flags& flags) {
   AddCommand(app, flags, "inspect", Inspect,
              "Show a model's tensors, nodes and memory plan",
              "model.tflite --shape 'image=1x?x?x3'");
+
+  CLI::App& convert =
+      AddCommand(app, flags, "convert", ConvertModel,
+                 "Write a model as a .wbm file, which loads quickest",
+                 "model.tflite model.wbm");
+  convert.add_option("OUT", flags.destination, "The file to write")->required();
+  convert.add_flag("--fp16-weights", flags.float16,
+                   "Store weights as float16, and report the outputs' drift");
 
   AddCommand(app, flags, "verify", Verify,
              "Check the tuned path against the reference path",

@@ -24,6 +24,7 @@ struct Flags {
   std::vector<std::string> layouts;
   bool float_inputs = false;
   bool float_outputs = false;
+  std::string cache_folder;
   bool fp16_arithmetic = false;
 
   // How it is run.
@@ -45,6 +46,8 @@ struct Flags {
   // Particular to a command.
   std::string output_folder;
   std::string labels;
+  std::string destination;
+  bool float16 = false;
   std::optional<int> runs;
   int warmup = 5;
 };

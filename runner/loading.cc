@@ -4,6 +4,7 @@
 #include <chrono>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "runner/data/files.h"
 #include "runner/data/npy.h"
@@ -132,26 +133,37 @@ std::chrono::nanoseconds TimeoutOf(double seconds) {
 
 }  // namespace
 
-Model LoadModel(const Flags& flags) {
+Loading LoadingOf(const Flags& flags) {
   LoadOptions options = {.isa = flags.isa,
                          .outputs = flags.outputs,
                          .float_inputs = flags.float_inputs,
                          .float_outputs = flags.float_outputs,
-                         .fp16_arithmetic = flags.fp16_arithmetic};
+                         .fp16_arithmetic = flags.fp16_arithmetic,
+                         .threads = flags.threads,
+                         .cache_dir = flags.cache_folder};
   for (const std::string& shape : flags.shapes) AddShape(shape, options);
   for (const std::string& layout : flags.layouts) AddLayout(layout, options);
-  const std::map<std::string, Array> constants = ReadConstants(flags, options);
+  std::map<std::string, Array> constants = ReadConstants(flags, options);
   for (const auto& [name, array] : constants) {
     options.constants[name] = array.View();
   }
+  return {std::move(options), std::move(constants)};
+}
 
-  Result<Model> model = Model::Load(flags.model, options);
+void CheckLoaded(const Status& status, const Flags& flags) {
   // With the file in place, what was not found is a name in a flag.
-  if (model.status().code() == StatusCode::kNotFound &&
-      FileExists(flags.model)) {
-    throw UsageError(model.status().message());
+  if (status.code() == StatusCode::kNotFound && FileExists(flags.model)) {
+    throw UsageError(status.message());
   }
-  Check(model.status());
+  Check(status);
+}
+
+Model LoadModel(const Flags& flags) {
+  Result<Model> model = Model::Load(flags.model, LoadingOf(flags).options);
+  CheckLoaded(model.status(), flags);
+  if (!model->cache_status().ok()) {
+    Note("the model is not cached: " + model->cache_status().message());
+  }
   if (flags.isa && *flags.isa != model->isa()) {
     Note(Cat("this CPU lacks ", IsaName(*flags.isa), "; using ",
              IsaName(model->isa())));

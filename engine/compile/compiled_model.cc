@@ -63,20 +63,21 @@ std::vector<std::string> SplitLabels(std::string_view text) {
   return labels;
 }
 
-// Converts the edges of an entry point to what the app asked for, and describes
-// them. Removes from `unused_layouts` each name that it meets.
-absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
-    graph::Graph& graph, passes::Side side,
-    const std::vector<graph::Port>& ports, const LoadOptions& options,
-    std::set<std::string>& unused_layouts) {
+// Converts one side of an entry point. Removes from `unused_layouts` each name
+// that it meets.
+absl::Status AdaptSide(graph::Graph& graph, passes::Side side,
+                       std::vector<graph::Port>& ports,
+                       const LoadOptions& options,
+                       std::set<std::string>& unused_layouts) {
   const bool to_float = side == passes::Side::kInput ? options.float_inputs
                                                      : options.float_outputs;
   const auto type_of = [&](size_t i) -> const graph::TensorType& {
     return graph.values[passes::EdgesOf(graph, side)[i]].type;
   };
-  const std::vector<bool> nchw = passes::FindChannelsFirst(graph, side);
+  const std::vector<bool> found = passes::FindChannelsFirst(graph, side);
   std::vector<passes::EdgeChange> changes(ports.size(), {.to_float = to_float});
   for (size_t i = 0; i < ports.size(); ++i) {
+    const bool nchw = ports[i].channels_first.value_or(found[i]);
     for (const std::string& name : {ports[i].tensor_name, ports[i].name}) {
       const auto asked = options.layouts.find(name);
       if (asked == options.layouts.end()) continue;
@@ -85,21 +86,25 @@ absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
         return graph::Invalid("a layout needs rank 4, but '", name, "' is ",
                               ToString(type_of(i)));
       }
-      if ((asked->second == ImageLayout::kNchw) != nchw[i])
-        changes[i].to_channels_first = !nchw[i];
+      if ((asked->second == ImageLayout::kNchw) != nchw)
+        changes[i].to_channels_first = !nchw;
     }
+    ports[i].channels_first = changes[i].to_channels_first.value_or(nchw);
   }
-  WEEBILL_RETURN_IF_ERROR(passes::ChangeEdges(graph, side, changes));
+  return passes::ChangeEdges(graph, side, changes);
+}
 
+std::vector<TensorInfo> DescribePorts(const graph::Graph& graph,
+                                      const graph::ValueIds& ids,
+                                      const std::vector<graph::Port>& ports) {
   std::vector<TensorInfo> infos;
   for (size_t i = 0; i < ports.size(); ++i) {
     const graph::Port& port = ports[i];
-    TensorInfo& info =
-        infos.emplace_back(DescribeTensor(port.name, type_of(i)));
+    TensorInfo& info = infos.emplace_back(
+        DescribeTensor(port.name, graph.values[ids[i]].type));
     info.tensor_name = port.tensor_name;
-    info.layout = changes[i].to_channels_first.value_or(nchw[i])
-                      ? ImageLayout::kNchw
-                      : ImageLayout::kNhwc;
+    info.layout =
+        *port.channels_first ? ImageLayout::kNchw : ImageLayout::kNhwc;
     info.mean = port.mean;
     info.deviation = port.deviation;
     info.labels = SplitLabels(port.labels);
@@ -109,39 +114,66 @@ absl::StatusOr<std::vector<TensorInfo>> AdaptEdges(
 
 }  // namespace
 
-absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
-                                             const LoadOptions& options) {
+absl::Status CheckThreadCount(int threads) {
+  constexpr int kMaxThreads = 256;
+  if (threads >= 1 && threads <= kMaxThreads) return absl::OkStatus();
+  return graph::Invalid("the number of threads is ", threads,
+                        ", but must be from 1 to ", kMaxThreads);
+}
+
+ops::BuildLimits BuildLimitsOf(const Limits& limits) {
+  return {limits.max_folded_bytes, limits.max_nodes, limits.max_nesting};
+}
+
+absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options) {
   if (module.entry_points.empty())
     return graph::Invalid("the model has no graph");
-  WEEBILL_ASSIGN_OR_RETURN(const ops::Isa isa, ChooseIsa(options.isa));
-  auto model = std::make_shared<CompiledModel>(
-      CompiledModel{static_cast<Isa>(isa), options.limits});
-
   std::set<std::string> unused_layouts;
   for (const auto& [name, layout] : options.layouts)
     unused_layouts.insert(name);
   for (graph::EntryPoint& entry : module.entry_points) {
-    EntryPoint& info = model->entry_points.emplace_back(EntryPoint{entry.name});
-    WEEBILL_ASSIGN_OR_RETURN(
-        info.inputs, AdaptEdges(entry.graph, passes::Side::kInput, entry.inputs,
-                                options, unused_layouts));
-    WEEBILL_ASSIGN_OR_RETURN(
-        info.outputs, AdaptEdges(entry.graph, passes::Side::kOutput,
-                                 entry.outputs, options, unused_layouts));
+    const size_t nodes = entry.graph.nodes.size();
+    WEEBILL_RETURN_IF_ERROR(AdaptSide(entry.graph, passes::Side::kInput,
+                                      entry.inputs, options, unused_layouts));
+    WEEBILL_RETURN_IF_ERROR(AdaptSide(entry.graph, passes::Side::kOutput,
+                                      entry.outputs, options, unused_layouts));
+    if (module.normalized && entry.graph.nodes.size() != nodes) {
+      passes::MergeEdgeChanges(entry.graph);
+    }
   }
-  if (!unused_layouts.empty()) {
-    std::vector<TensorInfo> choices = model->entry_points[0].inputs;
-    const std::vector<TensorInfo>& outputs = model->entry_points[0].outputs;
-    choices.insert(choices.end(), outputs.begin(), outputs.end());
-    return NoSuch("input or output", *unused_layouts.begin(), choices);
-  }
+  if (unused_layouts.empty()) return absl::OkStatus();
+  std::vector<graph::Port> choices = module.entry_points[0].inputs;
+  const std::vector<graph::Port>& outputs = module.entry_points[0].outputs;
+  choices.insert(choices.end(), outputs.begin(), outputs.end());
+  return NoSuch("input or output", *unused_layouts.begin(), choices);
+}
+
+absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
+                                             const LoadOptions& options,
+                                             const memory::MappedFile& source,
+                                             Status cache_status) {
+  WEEBILL_ASSIGN_OR_RETURN(const ops::Isa isa, ChooseIsa(options.isa));
+  WEEBILL_RETURN_IF_ERROR(CheckThreadCount(options.threads));
+  WEEBILL_RETURN_IF_ERROR(AdaptEdges(module, options));
+  auto model = std::make_shared<CompiledModel>(
+      CompiledModel{static_cast<Isa>(isa), options.limits});
 
   const ops::HalfGemmKernel* half_gemm =
       options.fp16_arithmetic ? ops::ChooseHalfGemm(isa) : nullptr;
   model->fp16_arithmetic = half_gemm != nullptr;
-  ProgramCompiler compiler(isa, half_gemm, module.symbols,
-                           options.limits.max_memory_bytes);
+  ProgramCompiler compiler({.isa = isa,
+                            .half_gemm = half_gemm,
+                            .threads = options.threads,
+                            .normalized = module.normalized,
+                            .limits = BuildLimitsOf(options.limits),
+                            .max_weight_bytes = options.limits.max_memory_bytes,
+                            .source = source},
+                           module.symbols);
   for (graph::EntryPoint& entry : module.entry_points) {
+    const graph::Graph& graph = entry.graph;
+    model->entry_points.push_back(
+        {entry.name, DescribePorts(graph, graph.inputs, entry.inputs),
+         DescribePorts(graph, graph.outputs, entry.outputs)});
     WEEBILL_ASSIGN_OR_RETURN(model->programs.emplace_back(),
                              compiler.Compile(std::move(entry.graph)));
   }
@@ -156,6 +188,7 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
   model->variables = std::move(module.variables);
   model->symbol_count = module.symbols.size();
   model->weight_bytes = compiler.weight_bytes();
+  model->cache_status = std::move(cache_status);
   return Model(std::move(model));
 }
 

@@ -8,15 +8,20 @@
 
 #include "engine/compile/program.h"
 #include "graph/module.h"
+#include "memory/mapped_file.h"
+#include "ops/graph_builder.h"
 #include "weebill/model.h"
 
 namespace weebill::engine {
 
 // What a `Model` is a handle to.
 struct CompiledModel {
-  // Applies the options that act after reading, rewrites, and prepares.
+  // Applies the options that act after reading, rewrites, and prepares. The
+  // pages of `source` are released as their weights are packed.
   static absl::StatusOr<Model> Compile(graph::Module module,
-                                       const LoadOptions& options);
+                                       const LoadOptions& options,
+                                       const memory::MappedFile& source = {},
+                                       Status cache_status = {});
 
   Isa isa;
   Limits limits;
@@ -28,7 +33,15 @@ struct CompiledModel {
   size_t symbol_count = 0;
   size_t weight_bytes = 0;
   bool fp16_arithmetic = false;
+  Status cache_status;
 };
+
+absl::Status CheckThreadCount(int threads);
+ops::BuildLimits BuildLimitsOf(const Limits& limits);
+
+// Changes inputs and outputs to the layouts and types that the options ask for,
+// and records each one's layout in its port.
+absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options);
 
 // These fail with the choices. `kind` is "input" or "output".
 absl::StatusOr<int> FindEntryPoint(const CompiledModel& model, Key key);

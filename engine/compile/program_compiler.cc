@@ -1,6 +1,7 @@
 #include "engine/compile/program_compiler.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "engine/compile/lineage.h"
@@ -9,6 +10,7 @@
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
 #include "ops/movement/reshape.h"
+#include "ops/product/stored_weights.h"
 #include "passes/half_products.h"
 #include "passes/passes.h"
 
@@ -61,13 +63,26 @@ void NameSources(Lineage& lineage, Program& program) {
   }
 }
 
+// Roughly the nanoseconds that packing the graph's constants will take.
+int64_t PackingCost(const Graph& graph) {
+  size_t bytes = 0;
+  for (const graph::Value& value : graph.values) {
+    // Every float kernel but Winograd's uses a file's panels as they are.
+    if (value.constant &&
+        value.constant->layout != graph::Layout::kFloatPanels) {
+      bytes += value.constant->bytes;
+    }
+  }
+  return static_cast<int64_t>(bytes / 2);
+}
+
 }  // namespace
 
-ProgramCompiler::ProgramCompiler(ops::Isa isa,
-                                 const ops::HalfGemmKernel* half_gemm,
-                                 const std::vector<graph::SymbolInfo>& symbols,
-                                 size_t max_weight_bytes)
-    : isa_(isa), half_gemm_(half_gemm), weights_(max_weight_bytes) {
+ProgramCompiler::ProgramCompiler(Options options,
+                                 const std::vector<graph::SymbolInfo>& symbols)
+    : options_(std::move(options)),
+      scheduler_(options_.threads),
+      weights_(options_.max_weight_bytes) {
   for (const graph::SymbolInfo& symbol : symbols) {
     typical_symbols_.push_back(symbol.typical);
   }
@@ -76,10 +91,13 @@ ProgramCompiler::ProgramCompiler(ops::Isa isa,
 absl::StatusOr<Program> ProgramCompiler::Compile(Graph graph) {
   passes::RemoveDeadNodes(graph);
   Lineage lineage = Lineage::Of(graph);
-  if (isa_ != ops::Isa::kReference) {
-    WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph));
-    lineage.Follow(graph);
-    if (half_gemm_ != nullptr) passes::AllowHalfProducts(graph, *half_gemm_);
+  if (options_.isa != ops::Isa::kReference) {
+    if (!options_.normalized) {
+      WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph, options_.limits));
+      lineage.Follow(graph);
+    }
+    if (options_.half_gemm != nullptr)
+      passes::AllowHalfProducts(graph, *options_.half_gemm);
     WEEBILL_RETURN_IF_ERROR(passes::Fuse(graph));
     lineage.Follow(graph);
   }
@@ -93,54 +111,107 @@ absl::StatusOr<Program> ProgramCompiler::Prepare(Graph graph) {
   CopyBorrowedOutputs(graph);
   std::sort(graph.input_symbols.begin(), graph.input_symbols.end());
   Program program = {.graph = std::move(graph),
-                     .wants_reference = isa_ == ops::Isa::kReference};
-  for (Node& node : program.graph.nodes) {
-    absl::StatusOr<ProgramNode> prepared = PrepareNode(program.graph, node);
-    if (!prepared.ok())
-      return graph::WithContext(prepared.status(), Describe(node));
-    program.nodes.push_back(*std::move(prepared));
+                     .wants_reference = options_.isa == ops::Isa::kReference};
+  WEEBILL_RETURN_IF_ERROR(PrepareKernels(program));
+  for (size_t i = 0; i < program.nodes.size(); ++i) {
+    Node& node = program.graph.nodes[i];
+    const absl::Status status = PrepareSubgraphs(node, program.nodes[i]);
+    if (!status.ok()) return graph::WithContext(status, Describe(node));
   }
   LayOut(program, typical_symbols_);
-  DropPackedConstants(program);
+  WEEBILL_RETURN_IF_ERROR(SettleConstants(program));
   return program;
 }
 
-absl::StatusOr<ProgramNode> ProgramCompiler::PrepareNode(const Graph& graph,
-                                                         Node& node) {
-  ProgramNode prepared = {.kind = KindOf(node), .listed_as = nodes_listed_++};
-  WEEBILL_ASSIGN_OR_RETURN(
-      prepared.kernel, ops::OpOf(node).Prepare(
-                           ops::PrepareContext(graph, node, isa_, weights_)));
-  // Frames search these. `ReadDims` makes its own in order.
-  std::sort(node.binds.begin(), node.binds.end());
+absl::Status ProgramCompiler::PrepareKernels(Program& program) {
+  const Graph& graph = program.graph;
+  program.nodes.resize(graph.nodes.size());
+  std::vector<absl::Status> statuses(graph.nodes.size());
+  const auto prepare = [&](int /*thread*/, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      statuses[i] = PrepareKernel(graph, graph.nodes[i], program.nodes[i]);
+      if (!statuses[i].ok()) break;
+    }
+    return absl::OkStatus();
+  };
+  // Starting the first helper thread takes about this long.
+  constexpr int64_t kLeastThreadedCost = 300'000;
+  const int64_t cost = PackingCost(graph);
+  WEEBILL_RETURN_IF_ERROR(scheduler_.Run(cost >= kLeastThreadedCost, [&] {
+    return scheduler_.RunStep(std::ssize(graph.nodes), cost, prepare);
+  }));
+  // The first error, whichever thread met it.
+  for (size_t i = 0; i < statuses.size(); ++i) {
+    if (statuses[i].ok()) continue;
+    return graph::WithContext(statuses[i], Describe(graph.nodes[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ProgramCompiler::PrepareKernel(const Graph& graph,
+                                            const Node& node,
+                                            ProgramNode& prepared) {
+  prepared.kind = KindOf(node);
+  WEEBILL_ASSIGN_OR_RETURN(prepared.kernel,
+                           ops::OpOf(node).Prepare(ops::PrepareContext(
+                               graph, node, options_.isa, weights_)));
+  for (const ValueId id : node.inputs) {
+    if (id == kNoValue || !graph.values[id].constant) continue;
+    const graph::Constant& constant = *graph.values[id].constant;
+    if (!weights_.HasPacked(constant)) continue;
+    memory::ReleasePages(options_.source, constant.data.get(), constant.bytes);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ProgramCompiler::PrepareSubgraphs(Node& node,
+                                               ProgramNode& prepared) {
+  prepared.listed_as = nodes_listed_++;
+  // Frames search those of control flow.
+  if (prepared.kind != ProgramNode::Kind::kReadDims)
+    std::ranges::sort(node.binds);
   for (Graph& subgraph : std::exchange(node.subgraphs, {})) {
     WEEBILL_ASSIGN_OR_RETURN(prepared.subprograms.emplace_back(),
                              Prepare(std::move(subgraph)));
   }
-  return prepared;
+  return absl::OkStatus();
 }
 
-void ProgramCompiler::DropPackedConstants(Program& program) {
-  std::vector<bool> read(program.graph.values.size());
+// Drops the constants that kernels have copied, and unpacks those that a kernel
+// will read as plain tensors.
+absl::Status ProgramCompiler::SettleConstants(Program& program) {
+  std::vector<bool> used(program.graph.values.size());
+  std::vector<bool> read(used.size());
   for (size_t i = 0; i < program.nodes.size(); ++i) {
     const ops::Kernel* kernel = program.nodes[i].kernel.get();
     const graph::ValueIds& inputs = program.graph.nodes[i].inputs;
     for (int k = 0; k < inputs.size(); ++k) {
-      if (inputs[k] != kNoValue && (!kernel || kernel->ReadsInput(k))) {
-        read[inputs[k]] = true;
-      }
+      if (inputs[k] == kNoValue) continue;
+      used[inputs[k]] = true;
+      if (!kernel || kernel->ReadsInput(k)) read[inputs[k]] = true;
     }
   }
   for (size_t id = 0; id < read.size(); ++id) {
-    std::optional<graph::Constant>& constant =
-        program.graph.values[id].constant;
-    if (!constant) continue;
-    if (read[id]) {
-      kept_constants_[constant->data.get()] = constant->bytes;
+    graph::Value& value = program.graph.values[id];
+    if (!value.constant) continue;
+    const graph::Constant constant = *value.constant;
+    const bool in_panels = constant.layout != graph::Layout::kRowMajor;
+    if (in_panels && read[id]) {
+      const size_t bytes =
+          *ops::StoredBytes(value.type, graph::Layout::kRowMajor);
+      WEEBILL_ASSIGN_OR_RETURN(
+          value.constant,
+          weights_.Pack(constant, ToString(value.type), bytes, [&](void* to) {
+            std::memcpy(to, ops::RowMajor(value).data.get(), bytes);
+          }));
+    } else if (read[id] ||
+               (used[id] && in_panels && !weights_.HasPacked(constant))) {
+      kept_constants_[constant.data.get()] = constant.bytes;
     } else {
-      constant->data = nullptr;
+      value.constant->data = nullptr;
     }
   }
+  return absl::OkStatus();
 }
 
 size_t ProgramCompiler::weight_bytes() const {

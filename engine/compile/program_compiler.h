@@ -8,19 +8,31 @@
 
 #include "engine/compile/program.h"
 #include "graph/module.h"
+#include "memory/mapped_file.h"
+#include "ops/graph_builder.h"
 #include "ops/kernels/half/half_gemm.h"
 #include "ops/kernels/isa.h"
 #include "ops/weight_store.h"
+#include "scheduler/scheduler.h"
 
 namespace weebill::engine {
 
 // Turns the graphs of one model into programs, which share their weights.
 class ProgramCompiler {
  public:
-  // `half_gemm` is null unless float products may use it.
-  ProgramCompiler(ops::Isa isa, const ops::HalfGemmKernel* half_gemm,
-                  const std::vector<graph::SymbolInfo>& symbols,
-                  size_t max_weight_bytes);
+  struct Options {
+    ops::Isa isa;
+    // Null unless float products may use it.
+    const ops::HalfGemmKernel* half_gemm;
+    int threads;
+    bool normalized;
+    ops::BuildLimits limits;
+    size_t max_weight_bytes;
+    memory::MappedFile source;
+  };
+
+  ProgramCompiler(Options options,
+                  const std::vector<graph::SymbolInfo>& symbols);
 
   // Rewrites the graph, unless this is the reference path, and prepares it.
   absl::StatusOr<Program> Compile(graph::Graph graph);
@@ -30,12 +42,14 @@ class ProgramCompiler {
 
  private:
   absl::StatusOr<Program> Prepare(graph::Graph graph);
-  absl::StatusOr<ProgramNode> PrepareNode(const graph::Graph& graph,
-                                          graph::Node& node);
-  void DropPackedConstants(Program& program);
+  absl::Status PrepareKernels(Program& program);
+  absl::Status PrepareKernel(const graph::Graph& graph, const graph::Node& node,
+                             ProgramNode& prepared);
+  absl::Status PrepareSubgraphs(graph::Node& node, ProgramNode& prepared);
+  absl::Status SettleConstants(Program& program);
 
-  ops::Isa isa_;
-  const ops::HalfGemmKernel* half_gemm_;
+  Options options_;
+  scheduler::Scheduler scheduler_;
   std::vector<int64_t> typical_symbols_;
   ops::WeightStore weights_;
   std::map<const void*, size_t> kept_constants_;

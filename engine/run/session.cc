@@ -11,11 +11,6 @@
 #include "engine/run/inputs.h"
 
 namespace weebill::engine {
-namespace {
-
-constexpr int kMaxThreads = 256;
-
-}  // namespace
 
 Session::Session(std::shared_ptr<const CompiledModel> model,
                  const ExecutorOptions& options)
@@ -34,10 +29,7 @@ Session::Session(std::shared_ptr<const CompiledModel> model,
 absl::StatusOr<std::unique_ptr<Session>> Session::Make(
     std::shared_ptr<const CompiledModel> model,
     const ExecutorOptions& options) {
-  if (options.threads < 1 || options.threads > kMaxThreads) {
-    return graph::Invalid("the number of threads is ", options.threads,
-                          ", but must be from 1 to ", kMaxThreads);
-  }
+  WEEBILL_RETURN_IF_ERROR(CheckThreadCount(options.threads));
   if (options.timeout.count() < 0) {
     return graph::Invalid("the timeout must not be negative");
   }

@@ -85,7 +85,7 @@ class ModelReader {
               const ReadOptions& options)
       : file_(file),
         options_(options),
-        tensors_(bytes, options.path),
+        tensors_(bytes, options.path, options.external_files),
         outputs_(ChooseOutputs(file.graph, options)) {
     for (const ValueInfo& output : outputs_) names_.push_back(output.name);
   }

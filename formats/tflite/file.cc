@@ -1,7 +1,6 @@
 #include "formats/tflite/file.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace weebill::formats::tflite {
 namespace {
@@ -9,8 +8,6 @@ namespace {
 using graph::Constant;
 
 constexpr uint32_t kSchemaVersion = 3;
-// A larger file keeps its data after the flatbuffer.
-constexpr size_t kMaxFlatbufferBytes = FLATBUFFERS_MAX_BUFFER_SIZE - 1;
 constexpr uint64_t kBaseBudget = uint64_t{1} << 26;
 constexpr uint64_t kBudgetPerByte = 16;
 
@@ -19,16 +16,6 @@ absl::Status NoSuch(std::string_view kind, int64_t index, int count) {
 }
 
 }  // namespace
-
-Constant AlignFlatbuffer(const Constant& bytes) {
-  const size_t size = std::min(bytes.bytes, kMaxFlatbufferBytes);
-  if (reinterpret_cast<uintptr_t>(bytes.data.get()) % alignof(uint64_t) == 0) {
-    return {bytes.data, size};
-  }
-  std::vector<uint64_t> words(size / sizeof(uint64_t) + 1);
-  std::memcpy(words.data(), bytes.data.get(), size);
-  return {Constant::From(std::move(words)).data, size};
-}
 
 File::File(const Constant& bytes)
     : bytes_(bytes),

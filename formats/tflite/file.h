@@ -7,22 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/flatbuffer.h"
 #include "formats/tflite/lowering.h"
 #include "schema/tflite/model_generated.h"
 
 namespace weebill::formats::tflite {
-
-// Any vector or string of a flatbuffer may be missing.
-template <typename T>
-int SizeOf(const flatbuffers::Vector<T>* vector) {
-  return vector == nullptr ? 0 : static_cast<int>(vector->size());
-}
-inline std::string_view TextOf(const flatbuffers::String* text) {
-  return text == nullptr ? "" : std::string_view(text->c_str(), text->size());
-}
-
-// Bytes in which a flatbuffer can be read: these, or an aligned copy.
-graph::Constant AlignFlatbuffer(const graph::Constant& bytes);
 
 // A verified flatbuffer, whose indices are checked as they are followed.
 class File {

@@ -26,6 +26,10 @@ class PlainProduct final : public FloatStepProduct {
     if (in.wants_reference()) return product;
     product->kernel_ = &ChooseRow(FloatGemmKernels(), in.isa());
     if (in.constant(weights) == nullptr) return product;
+    if (in.constant(weights)->layout == graph::Layout::kFloatPanels) {
+      product->panels_ = *in.constant(weights);
+      return product;
+    }
     const int64_t channels = in.shape(weights)[0].value();
     const int64_t depth = in.shape(weights)[1].value();
     const int64_t panel = depth * kFloatPanelWidth;

@@ -153,6 +153,20 @@ void PrintJson(const BenchReport& report) {
         {"peak_rss_bytes", report.peak_rss_bytes}});
 }
 
+void PrintJson(const Conversion& conversion) {
+  Json drifts = Json::array();
+  for (const Drift& drift : conversion.drifts) {
+    drifts.push_back({{"output", drift.output},
+                      {"largest_difference", drift.largest_difference},
+                      {"largest_magnitude", drift.largest_magnitude}});
+  }
+  Dump({{"path", conversion.path},
+        {"file_bytes", conversion.report.file_bytes},
+        {"float16_weights", conversion.report.float16_weights},
+        {"largest_weight_error", conversion.report.largest_weight_error},
+        {"drift", drifts}});
+}
+
 void PrintJson(const Inspection& inspection) {
   // Most models have one entry point, so its ends are at the top as well.
   const EntryPoint& first = inspection.entries[0].entry;

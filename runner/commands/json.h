@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runner/commands/bench.h"
+#include "runner/commands/convert.h"
 #include "runner/commands/inspect.h"
 #include "runner/commands/run.h"
 #include "runner/commands/verify.h"
@@ -14,6 +15,7 @@ namespace weebill::runner {
 // compile.
 void PrintJson(const std::vector<OutputReport>& outputs);
 void PrintJson(const BenchReport& report);
+void PrintJson(const Conversion& conversion);
 void PrintJson(const Inspection& inspection);
 void PrintJson(const Verification& verification);
 

@@ -24,8 +24,8 @@ def check_stream(
     """Checks runs that follow each other, on given inputs or on so many of seeded noise.
 
     Floats must be within `tolerance` of the largest magnitude, quantized numbers within `steps`,
-    and all else equal. The richest instruction set must give the same bits on two threads as on
-    one. Returns its outputs.
+    and all else equal. The richest instruction set must give the same bits on two threads,
+    from a .wbm file, as on one thread from the source. Returns its outputs.
     """
     if not isinstance(model, Path):
         model = bytes(model)
@@ -50,10 +50,11 @@ def check_results(
 ) -> list[list[Array]]:
     """`check_stream` against any oracle's results. `steps` has an entry for each output."""
 
-    def ours(isa: str, threads: int) -> list[list[Array]]:
+    def ours(isa: str, threads: int, *more: str) -> list[list[Array]]:
+        options: Any = {"isa": isa, "threads": threads, "entry": entry, "flags": [*flags, *more]}
         if len(runs) == 1:
-            return [runner.run(model, runs[0], isa=isa, threads=threads, entry=entry, flags=flags)]
-        return runner.stream(model, runs, isa=isa, threads=threads, entry=entry, flags=flags)
+            return [runner.run(model, runs[0], **options)]
+        return runner.stream(model, runs, **options)
 
     for isa in runner.isas():
         actual = ours(isa, 1)
@@ -63,7 +64,9 @@ def check_results(
                     _compare(a, b, tolerance, steps[i])
                 except AssertionError as error:
                     raise AssertionError(f"{isa}, run {run}, output {i}: {error}") from None
-    for threaded, single in zip(ours(runner.isas()[-1], 2), actual, strict=True):
+    with runner.through_wbm() as cache:
+        converted = ours(runner.isas()[-1], 2, *cache)
+    for threaded, single in zip(converted, actual, strict=True):
         for a, b in zip(threaded, single, strict=True):
             assert_equal(a, b)
     return actual

@@ -36,6 +36,7 @@ def output_of(*arguments: object) -> str:
     sanitizer = "Sanitizer" in result.stderr or "runtime error:" in result.stderr
     if result.returncode not in (0, 1) or sanitizer:
         raise AssertionError(f"exit status {result.returncode}: {result.stderr}")
+    assert "the model is not cached" not in result.stderr, result.stderr
     if result.returncode == 1:
         raise RunnerError(result.stderr)
     return result.stdout
@@ -57,6 +58,22 @@ def _workspace(model: ModelSource) -> Iterator[tuple[Path, Path]]:
         else:
             (folder / "model").write_bytes(bytes(model))  # Its content tells its format.
             yield folder / "model", folder
+
+
+@contextmanager
+def converted(model: ModelSource, *flags: str) -> Iterator[Path]:
+    """The model as a .wbm file."""
+    with _workspace(model) as (path, folder):
+        output_of("convert", path, folder / "model.wbm", *flags)
+        yield folder / "model.wbm"
+
+
+@contextmanager
+def through_wbm() -> Iterator[list[str]]:
+    """Flags that make one call write the model as a .wbm, and run that. A cache does so."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield ["--cache-dir", folder]
+        assert list(Path(folder).glob("*.wbm")), "the model was not converted"
 
 
 def run(

@@ -55,7 +55,7 @@ def check_carried_cache(decoder: Path, rng: np.random.Generator, folder: Path) -
     ids, mask, *empty = text_inputs(oracle, rng, batch=1, length=6)
     expected = oracle.run([ids, mask, *empty])[0]
     _with_growing_mask(decoder, folder / "decoder.onnx")
-    flags = ["--stream",  "--carry=next=mask"]
+    flags = ["--stream", "--carry=next=mask"]
     flags += [f"--carry=present_{i}=past_{i}" for i in range(len(empty))]
     inputs = [ids.reshape(-1, 1, 1), mask[:, :1], *empty]
     steps = runner.run(folder / "decoder.onnx", inputs, flags=flags)[0]

@@ -60,7 +60,9 @@ def check_model(
     oracle_model: ModelSource | None = None,
     float_oracle: LiteRtPath = "optimized",
 ) -> None:
-    """Checks runs that follow each other, on each instruction set and on 1 and 2 threads.
+    """Checks runs that follow each other, on each instruction set.
+
+    Converted to a .wbm and on two threads, the model must give the same bits.
 
     The slow reference loops take only the first `reference_runs`. LiteRT reads `oracle_model`,
     where it cannot read the model itself.
@@ -96,6 +98,8 @@ def check_model_results(
         except AssertionError as error:
             raise AssertionError(f"{isa}: {error}") from None
         if isa != "reference":
-            threaded = runner.stream(model, ours, isa=isa, threads=2, entry=entry, flags=flags)
+            with runner.through_wbm() as cache:
+                both = [*flags, *cache]
+                threaded = runner.stream(model, ours, isa=isa, threads=2, entry=entry, flags=both)
             for i in range(len(actual[0])):
                 assert_equal(_stacked(threaded, i, len(ours)), _stacked(actual, i, len(ours)))

@@ -183,6 +183,10 @@ absl::StatusOr<DecodedTensor> TensorDecoder::DecodeDense(
       const Constant stored,
       tensor.is_external ? MapExternalData(path_, tensor.external, stored_bytes)
                          : InlineBytes(tensor, width, file_));
+  if (tensor.is_external && external_files_ != nullptr) {
+    external_files_->insert(path_.substr(0, path_.rfind('/') + 1)
+                                .append(tensor.external.at("location")));
+  }
   if (stored.bytes != stored_bytes) {
     return Invalid(DataTypeName(tensor.type), graph::ToString(tensor.extents),
                    " needs ", stored_bytes, " bytes, but has ", stored.bytes);

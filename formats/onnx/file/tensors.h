@@ -1,6 +1,7 @@
 #ifndef WEEBILL_FORMATS_ONNX_FILE_TENSORS_H_
 #define WEEBILL_FORMATS_ONNX_FILE_TENSORS_H_
 
+#include <set>
 #include <string>
 #include <utility>
 
@@ -20,8 +21,12 @@ struct DecodedTensor {
 class TensorDecoder {
  public:
   // `path` is empty if the file has none.
-  TensorDecoder(graph::Constant file, std::string path)
-      : file_(std::move(file)), path_(std::move(path)) {}
+  // `external_files` is as in `ReadOptions`.
+  TensorDecoder(graph::Constant file, std::string path,
+                std::set<std::string>* external_files = nullptr)
+      : file_(std::move(file)),
+        path_(std::move(path)),
+        external_files_(external_files) {}
 
   // What the file's own size does not bound counts against `module`'s limit.
   absl::StatusOr<DecodedTensor> Decode(const StoredTensor& tensor,
@@ -35,6 +40,7 @@ class TensorDecoder {
 
   graph::Constant file_;
   std::string path_;
+  std::set<std::string>* external_files_;
   absl::flat_hash_map<const char*, DecodedTensor> decoded_;
 };
 

@@ -100,10 +100,14 @@ void Int8Panels::Pack(const WeightMatrix& weights, int8_t zero_point,
 }
 
 void Int8Panels::Unpack(const int8_t* packed, int8_t* weights) const {
-  for (int64_t channel = 0; channel < channels; ++channel) {
+  for (int64_t channel = 0; channel < channels; ++channel, weights += depth) {
     const int8_t* start = packed + ChannelStart(channel, panel_bytes(), group);
-    for (int64_t k = 0; k < depth; ++k) {
-      *weights++ = start[k / group * group * kWidth + k % group];
+    int64_t k = 0;
+    for (; group == kStoredGroup && k + group <= depth; k += group) {
+      std::memcpy(weights + k, start + k * kWidth, kStoredGroup);
+    }
+    for (; k < depth; ++k) {
+      weights[k] = start[k / group * group * kWidth + k % group];
     }
   }
 }

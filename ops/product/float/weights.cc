@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "ops/product/operands.h"
+#include "ops/product/stored_weights.h"
 
 namespace weebill::ops {
 namespace {
@@ -37,6 +38,16 @@ void PackPart(const FloatMatrixView& part, const FloatWeightLayout& layout,
   }
 }
 
+// Whether a file has the weights just as the microkernel wants them.
+bool IsStoredAs(const Constant& source, const FloatWeightLayout& layout,
+                const std::vector<int64_t>& tap_order, const Shape& shape) {
+  return source.layout == graph::Layout::kFloatPanels &&
+         layout.form == Form::kPanels && layout.channels_first &&
+         shape[0] == layout.matrices * layout.channels &&
+         (layout.matrices == 1 || layout.channels % kFloatPanelWidth == 0) &&
+         std::ranges::is_sorted(tap_order);
+}
+
 }  // namespace
 
 Form FloatWeightLayout::GemmForm(int64_t channels, int64_t run_length) {
@@ -64,7 +75,15 @@ absl::StatusOr<FloatWeights> FloatWeights::Make(
     std::vector<int64_t> tap_order) {
   FloatWeights weights;
   weights.tap_order_ = std::move(tap_order);
-  if (const Constant* source = in.constant(kProductWeights)) {
+  const Constant* source = in.constant(kProductWeights);
+  weights.constant_ = source != nullptr;
+  if (source != nullptr && IsStoredAs(*source, layout, weights.tap_order_,
+                                      in.shape(kProductWeights))) {
+    weights.packed_ = *source;
+    // The file stays in memory, so the bias needs no copy.
+    return weights;
+  }
+  if (source != nullptr) {
     const std::string form = absl::StrCat(
         "float ", static_cast<int>(layout.form), " ", layout.matrices, "x",
         layout.channels, "x", layout.depth, layout.channels_first ? " " : "t ",
@@ -72,10 +91,10 @@ absl::StatusOr<FloatWeights> FloatWeights::Make(
     WEEBILL_ASSIGN_OR_RETURN(
         weights.packed_,
         in.Pack(kProductWeights, form, layout.bytes(), [&](void* target) {
-          weights.Pack(source->as<float>().data(), layout,
-                       {0, PackingTiles(layout)}, static_cast<float*>(target));
+          weights.Pack(RowMajor(in.input(kProductWeights)).as<float>().data(),
+                       layout, {0, PackingTiles(layout)},
+                       static_cast<float*>(target));
         }));
-    weights.constant_ = true;
   }
   WEEBILL_RETURN_IF_ERROR(weights.CopyBias(in));
   return weights;
@@ -84,7 +103,6 @@ absl::StatusOr<FloatWeights> FloatWeights::Make(
 absl::StatusOr<FloatWeights> FloatWeights::ForWinograd(
     const PrepareContext& in, const FloatWeightLayout& layout) {
   FloatWeights weights;
-  const float* source = in.constant(kProductWeights)->as<float>().data();
   WEEBILL_ASSIGN_OR_RETURN(
       weights.packed_,
       in.Pack(kProductWeights,
@@ -92,7 +110,8 @@ absl::StatusOr<FloatWeights> FloatWeights::ForWinograd(
                            "x", layout.depth),
               layout.bytes(), [&](void* target) {
                 PackWinogradPanels(
-                    source, layout.channels, layout.depth,
+                    RowMajor(in.input(kProductWeights)).as<float>().data(),
+                    layout.channels, layout.depth,
                     layout.matrices == WinogradMatrices(2) ? 2 : 4,
                     static_cast<float*>(target));
               }));

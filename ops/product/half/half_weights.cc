@@ -6,6 +6,7 @@
 
 #include "ops/kernels/product/float_layouts.h"
 #include "ops/product/operands.h"
+#include "ops/product/stored_weights.h"
 
 namespace weebill::ops {
 
@@ -27,7 +28,8 @@ absl::StatusOr<Constant> PackHalfWeights(const PrepareContext& in,
   static_assert(kHalfPanelWidth == kFloatPanelWidth);
   const int64_t panel_size = PaddedHalfDepth(matrix.depth) * kHalfPanelWidth;
   const auto fill = [&](void* target) {
-    const float* source = in.constant(kProductWeights)->as<float>().data();
+    const Constant rows = RowMajor(in.input(kProductWeights));
+    const float* source = rows.as<float>().data();
     const int64_t channel_stride = matrix.channels_first ? matrix.depth : 1;
     const int64_t depth_stride = matrix.channels_first ? 1 : matrix.channels;
     std::vector<float> panel(panel_size);

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "ops/kernels/int8/arithmetic.h"
 #include "ops/kernels/int8/int4_gemm.h"
 #include "ops/product/quantized/matmul_kernel.h"
+#include "ops/product/stored_weights.h"
 
 namespace weebill::ops {
 namespace {
@@ -61,32 +63,6 @@ class Int4MatMulKernel final : public QuantizedMatMulKernel {
   Int4Weights weights_;
 };
 
-// Of one channel, from depth `begin` to `end`.
-int32_t SumInt4(const WeightMatrix& matrix, int64_t channel, int64_t begin,
-                int64_t end) {
-  int64_t sum = 0;
-  for (int64_t k = begin; k < end; ++k) {
-    sum += HalfByteAt(
-        matrix.data, channel * matrix.channel_stride + k * matrix.depth_stride);
-  }
-  return static_cast<int32_t>(sum);
-}
-
-// For blocks, what the input's zero point meets is a sum of real weights.
-void SumScaledBlocks(const WeightMatrix& matrix,
-                     const graph::Quantization& quantization,
-                     int32_t* float_bits) {
-  const int64_t size = quantization.block_size;
-  const float* scale = quantization.scales.data();
-  for (int64_t channel = 0; channel < matrix.channels; ++channel) {
-    double sum = 0;
-    for (int64_t k = 0; k < matrix.depth; k += size) {
-      sum += double{*scale++} * SumInt4(matrix, channel, k, k + size);
-    }
-    StoreAs(float_bits + channel, static_cast<float>(sum));
-  }
-}
-
 absl::StatusOr<Constant> PackBlockScales(const PrepareContext& in,
                                          int64_t channels, int64_t blocks) {
   constexpr int64_t kWidth = kInt8PanelChannels;
@@ -107,7 +83,12 @@ absl::StatusOr<Constant> PackBlockScales(const PrepareContext& in,
 
 KernelOr MakeInt4MatMul(const schema::MatMulT& attrs, const PrepareContext& in,
                         OutputStage stage) {
-  const WeightMatrix matrix = RightOperand(in, attrs.transpose_b);
+  const graph::Value& value = in.input(kProductWeights);
+  WeightMatrix matrix = RightOperand(in, attrs.transpose_b);
+  const bool is_stored = value.constant->layout == graph::Layout::kInt4Panels &&
+                         attrs.transpose_b && value.type.rank() == 2;
+  const Constant source = is_stored ? *value.constant : RowMajor(value);
+  matrix.data = source.as<int8_t>().data();
   const graph::Quantization* quantization =
       in.type(kProductWeights).quantization.get();
   const bool in_blocks =
@@ -122,21 +103,23 @@ KernelOr MakeInt4MatMul(const schema::MatMulT& attrs, const PrepareContext& in,
   const auto pack = [&](void* block) {
     weights.panels.Pack(matrix, static_cast<int8_t*>(block));
   };
+  const auto sum = [&](int32_t* sums) {
+    if (!is_stored) return SumInt4Weights(matrix, value.type, sums);
+    std::copy_n(StoredSums(value), matrix.channels, sums);
+  };
   const auto fill_tables = [&](void* block) {
     const ChannelTables tables = stage.Tables(block, matrix.channels);
-    for (int64_t channel = 0; !in_blocks && channel < matrix.channels;
-         ++channel) {
-      tables.offsets[channel] = SumInt4(matrix, channel, 0, matrix.depth);
-    }
+    if (!in_blocks) sum(tables.offsets);
     stage.Fill(tables, 0, matrix.channels, ConstantBias(in), /*input_shift=*/0);
-    if (in_blocks) SumScaledBlocks(matrix, *quantization, tables.weight_sums);
+    if (in_blocks) sum(tables.weight_sums);
   };
   const std::string form =
       absl::StrCat("int4 panels ", matrix.channels, "x", matrix.depth,
                    attrs.transpose_b ? " rows" : " columns");
   WEEBILL_ASSIGN_OR_RETURN(
       weights.values,
-      in.Pack(kProductWeights, form, weights.panels.bytes(), pack));
+      is_stored ? source
+                : in.Pack(kProductWeights, form, weights.panels.bytes(), pack));
   WEEBILL_ASSIGN_OR_RETURN(
       weights.tables,
       in.NewWeights(stage.TableBytes(matrix.channels), fill_tables));

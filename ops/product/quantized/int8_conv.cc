@@ -151,15 +151,10 @@ class Int8ConvKernel final : public PackedKernel<ConvGeometry> {
 
 KernelOr MakeInt8Conv(const schema::ConvT& attrs, const PrepareContext& in,
                       OutputStage stage) {
-  const Constant values = Int8Weights(in);
-  const int64_t channels = in.shape(kProductWeights)[0].value();
-  const int64_t depth =
-      ElementCount(in.shape(kProductWeights)).value() / channels;
   WEEBILL_ASSIGN_OR_RETURN(
       PackedWeights weights,
-      PackedWeights::Make(
-          in, stage, {values.as<int8_t>().data(), channels, depth, depth, 1},
-          attrs.groups, "rows"));
+      PackedWeights::MakeWhole(in, stage, in.shape(kProductWeights)[0].value(),
+                               /*channels_first=*/true, attrs.groups));
   return std::make_unique<Int8ConvKernel>(attrs, std::move(stage),
                                           std::move(weights));
 }

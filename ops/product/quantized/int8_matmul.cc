@@ -112,8 +112,9 @@ KernelOr MakeInt8MatMul(const schema::MatMulT& attrs, const PrepareContext& in,
                         OutputStage stage) {
   WEEBILL_ASSIGN_OR_RETURN(
       PackedWeights weights,
-      PackedWeights::Make(in, stage, RightOperand(in, attrs.transpose_b), 1,
-                          attrs.transpose_b ? "rows" : "columns"));
+      PackedWeights::MakeWhole(in, stage,
+                               RightOperand(in, attrs.transpose_b).channels,
+                               attrs.transpose_b));
   return std::make_unique<Int8MatMulKernel>(attrs, std::move(stage),
                                             std::move(weights));
 }

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "ops/kernels/int8/arithmetic.h"
 #include "ops/product/operands.h"
+#include "ops/product/stored_weights.h"
 
 namespace weebill::ops {
 namespace {
@@ -84,21 +85,11 @@ absl::StatusOr<PackedWeights> PackedWeights::Make(const PrepareContext& in,
   };
   PackedWeights packed;
   packed.first_ = {gemm, channels, weights.depth};
-  packed.table_bytes_ = stage.TableBytes(channels);
   const Int8Panels panels = packed.first_.panels();
   const auto pack = [&](void* block) {
     for (int64_t g = 0; g < groups; ++g) {
       panels.Pack(group_at(g), zero_point,
                   static_cast<int8_t*>(block) + g * panels.bytes());
-    }
-  };
-  const auto fill_tables = [&](void* block) {
-    for (int64_t g = 0; g < groups; ++g) {
-      const ChannelTables tables = stage.Tables(
-          static_cast<std::byte*>(block) + g * packed.table_bytes_, channels);
-      SumWeights(group_at(g), zero_point, tables.offsets);
-      stage.Fill(tables, g * channels, channels, ConstantBias(in),
-                 gemm->input_shift);
     }
   };
   const std::string name = absl::StrCat(
@@ -107,9 +98,58 @@ absl::StatusOr<PackedWeights> PackedWeights::Make(const PrepareContext& in,
   WEEBILL_ASSIGN_OR_RETURN(
       packed.weights_,
       in.Pack(kProductWeights, name, groups * panels.bytes(), pack));
-  WEEBILL_ASSIGN_OR_RETURN(
-      packed.tables_, in.NewWeights(groups * packed.table_bytes_, fill_tables));
+  WEEBILL_RETURN_IF_ERROR(
+      packed.FillTables(in, stage, groups, [&](int64_t group, int32_t* sums) {
+        SumWeights(group_at(group), zero_point, sums);
+      }));
   return packed;
+}
+
+absl::StatusOr<PackedWeights> PackedWeights::MakeWhole(const PrepareContext& in,
+                                                       const OutputStage& stage,
+                                                       int64_t channels,
+                                                       bool channels_first,
+                                                       int64_t groups) {
+  const graph::Value& value = in.input(kProductWeights);
+  const int64_t depth = ElementCount(value.type.shape).value() / channels;
+  const int64_t own = channels / groups;
+  const Int8GemmKernel& gemm = ChooseInt8Gemm(in.isa(), true);
+  if (value.constant->layout != graph::Layout::kInt8Panels || !channels_first ||
+      value.type.shape[0] != channels || gemm.adds_pairs ||
+      gemm.depth_group != Int8Panels::kStoredGroup ||
+      (groups > 1 && own % kInt8PanelChannels != 0)) {
+    const Constant rows = Int8Weights(in);
+    return Make(in, stage,
+                {rows.as<int8_t>().data(), channels, depth,
+                 channels_first ? depth : 1, channels_first ? 1 : channels},
+                groups, channels_first ? "rows" : "columns");
+  }
+  PackedWeights packed;
+  packed.first_ = {&gemm, own, depth};
+  packed.weights_ = *value.constant;
+  WEEBILL_RETURN_IF_ERROR(
+      packed.FillTables(in, stage, groups, [&](int64_t group, int32_t* sums) {
+        std::copy_n(StoredSums(value) + group * own, own, sums);
+      }));
+  return packed;
+}
+
+absl::Status PackedWeights::FillTables(
+    const PrepareContext& in, const OutputStage& stage, int64_t groups,
+    absl::FunctionRef<void(int64_t group, int32_t* sums)> sum) {
+  const int64_t channels = first_.channels;
+  table_bytes_ = stage.TableBytes(channels);
+  const auto fill = [&](void* block) {
+    for (int64_t g = 0; g < groups; ++g) {
+      const ChannelTables tables = stage.Tables(
+          static_cast<std::byte*>(block) + g * table_bytes_, channels);
+      sum(g, tables.offsets);
+      stage.Fill(tables, g * channels, channels, ConstantBias(in),
+                 gemm().input_shift);
+    }
+  };
+  WEEBILL_ASSIGN_OR_RETURN(tables_, in.NewWeights(groups * table_bytes_, fill));
+  return absl::OkStatus();
 }
 
 PackedMatrix PackedWeights::group(int64_t index) const {
@@ -121,7 +161,7 @@ PackedMatrix PackedWeights::group(int64_t index) const {
 }
 
 Constant Int8Weights(const NodeView& in) {
-  const Constant& stored = *in.constant(kProductWeights);
+  Constant stored = RowMajor(in.input(kProductWeights));
   if (in.type(kProductWeights).element == ElementType::kInt8) return stored;
   std::vector<int8_t> wide(ElementCount(in.shape(kProductWeights)).value());
   for (size_t i = 0; i < wide.size(); ++i) {

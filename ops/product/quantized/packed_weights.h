@@ -48,18 +48,31 @@ class PackedWeights {
                                             int64_t groups,
                                             std::string_view form);
 
+  // For all of the node's weights, as [channels, depth] if `channels_first`, or
+  // else as [depth, channels]. Panels from a file are used where they lie.
+  static absl::StatusOr<PackedWeights> MakeWhole(const PrepareContext& in,
+                                                 const OutputStage& stage,
+                                                 int64_t channels,
+                                                 bool channels_first,
+                                                 int64_t groups = 1);
+
   const Int8GemmKernel& gemm() const { return *first_.gemm; }
   int64_t depth() const { return first_.depth; }
   PackedMatrix group(int64_t index) const;
 
  private:
+  // `sum` writes the sums of the weights of one group's channels.
+  absl::Status FillTables(
+      const PrepareContext& in, const OutputStage& stage, int64_t groups,
+      absl::FunctionRef<void(int64_t group, int32_t* sums)> sum);
+
   PackedMatrix first_ = {};
   size_t table_bytes_ = 0;  // For each group.
   Constant weights_;
   Constant tables_;
 };
 
-// The node's constant weights, with int4 widened to int8.
+// The node's constant weights, in row-major order, with int4 widened to int8.
 Constant Int8Weights(const NodeView& in);
 
 // How many rows one call of a microkernel should take.

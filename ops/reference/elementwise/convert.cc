@@ -26,6 +26,29 @@ struct Pairs {
   int64_t count = 1;
 };
 
+// `HalfToFloat` for eight numbers, in vectors that every architecture has.
+void WidenEight(const uint16_t* halves, float* floats) {
+  using Halves [[gnu::vector_size(16)]] = uint16_t;
+  using Words [[gnu::vector_size(16)]] = int32_t;
+  using Floats [[gnu::vector_size(16)]] = float;
+  Halves eight;
+  std::memcpy(&eight, halves, sizeof eight);
+  // Each number goes to the upper half of a word.
+  for (const Halves four :
+       {__builtin_shufflevector(Halves{}, eight, 0, 8, 1, 9, 2, 10, 3, 11),
+        __builtin_shufflevector(Halves{}, eight, 4, 12, 5, 13, 6, 14, 7, 15)}) {
+    const auto word = reinterpret_cast<Words>(four);
+    const Words shifted = (word & INT32_MAX) >> 3;
+    constexpr int32_t kRebias = (127 - 15) << 23;
+    const Words normal = shifted + kRebias + ((shifted >= 31 << 23) & kRebias);
+    const auto tiny = reinterpret_cast<Words>(
+        __builtin_convertvector(shifted, Floats) * 0x1p-37F);
+    const Words bits = (shifted < 1 << 23 ? tiny : normal) | (word & INT32_MIN);
+    std::memcpy(floats, &bits, sizeof bits);
+    floats += 4;
+  }
+}
+
 // Weights take this way at load, so it has a loop of its own.
 bool WidenHalves(const Tensor& input, const Tensor& output) {
   if (input.element() != ElementType::kFloat16 ||
@@ -33,8 +56,11 @@ bool WidenHalves(const Tensor& input, const Tensor& output) {
     return false;
   }
   const uint16_t* halves = input.as<uint16_t>();
-  std::transform(halves, halves + input.size(), output.as<float>(),
-                 HalfToFloat);
+  float* floats = output.as<float>();
+  const int64_t size = input.size();
+  int64_t i = 0;
+  for (; i + 8 <= size; i += 8) WidenEight(halves + i, floats + i);
+  std::transform(halves + i, halves + size, floats + i, HalfToFloat);
   return true;
 }
 

@@ -111,7 +111,11 @@ def test_random_options(add, seed, rng):
 @pytest.mark.parametrize("height", [11, 19])
 def test_winograd(padding, height, rng):
     g = Model()
-    inputs = [g.input((2, height, height + 3, 64)), weights(g, rng, (32, 3, 3, 64)), weights(g, rng, [32])]
+    inputs = [
+        g.input((2, height, height + 3, 64)),
+        weights(g, rng, (32, 3, 3, 64)),
+        weights(g, rng, [32]),
+    ]
     g.output(g.op("CONV_2D", inputs, padding=padding, stride_h=1, stride_w=1))
     check(g)
 

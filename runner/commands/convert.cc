@@ -1,0 +1,99 @@
+#include "runner/commands/convert.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runner/commands/json.h"
+#include "runner/error.h"
+#include "runner/inputs.h"
+#include "runner/loading.h"
+#include "runner/made_up_inputs.h"
+#include "runner/text.h"
+
+namespace weebill::runner {
+namespace {
+
+Drift DriftOf(const TensorInfo& info, const Array& before, const Array& after) {
+  Drift drift = {info.name};
+  if (before.extents() != after.extents()) drift.largest_difference = INFINITY;
+  for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+    const double a = Dequantized(before, i, info);
+    const double b = Dequantized(after, i, info);
+    if (std::isfinite(a)) {
+      drift.largest_magnitude = std::max(drift.largest_magnitude, std::abs(a));
+    }
+    if (a == b || (std::isnan(a) && std::isnan(b))) continue;
+    drift.largest_difference =
+        std::max(drift.largest_difference,
+                 std::isnan(a - b) ? INFINITY : std::abs(a - b));
+  }
+  return drift;
+}
+
+// Runs the source and the new file once, on the same inputs.
+std::vector<Drift> MeasureDrift(const Flags& flags) {
+  const Model source = LoadModel(flags);
+  Job job = MakeJob(source, FindEntryPoint(source, flags.entry), flags);
+  MakeUpInputs(job);
+  Executor before = NewExecutor(job);
+  job.model = ValueOf(Model::Load(flags.destination));
+  Executor after = NewExecutor(job);
+  for (Executor* executor : {&before, &after}) {
+    SetInputs(job, 0, *executor);
+    Check(executor->Run());
+  }
+  std::vector<Drift> drifts;
+  for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
+    drifts.push_back(DriftOf(job.entry.outputs[i],
+                             Array(ValueOf(before.Output(i))),
+                             Array(ValueOf(after.Output(i)))));
+  }
+  return drifts;
+}
+
+void PrintConversion(const Conversion& conversion, bool float16) {
+  const ConvertReport& report = conversion.report;
+  PrintLine(Cat("wrote ", conversion.path, ", ", BytesText(report.file_bytes)));
+  if (!float16) return;
+  PrintLine(Cat(report.float16_weights,
+                " weights became float16, and moved by at most ",
+                report.largest_weight_error));
+  for (const Drift& drift : conversion.drifts) {
+    PrintLine(Cat("output ", Quoted(drift.output), " drifts by at most ",
+                  drift.largest_difference, ", where its largest magnitude is ",
+                  drift.largest_magnitude));
+  }
+}
+
+}  // namespace
+
+void ConvertModel(const Flags& flags) {
+  if (flags.isa || flags.fp16_arithmetic || !flags.cache_folder.empty()) {
+    throw UsageError(
+        "--isa, --fp16-arithmetic and --cache-dir act when a model is loaded, "
+        "and convert cannot store them");
+  }
+  if (!flags.inputs.empty() && !flags.float16) {
+    throw UsageError(
+        "convert uses --input only to measure the drift of --fp16-weights");
+  }
+  const Loading loading = LoadingOf(flags);
+  const Result<ConvertReport> report =
+      Convert(flags.model, flags.destination, {loading.options, flags.float16});
+  const std::string& message = report.status().message();
+  if (message.starts_with(flags.destination + ": ")) throw Failure(message);
+  CheckLoaded(report.status(), flags);
+
+  Conversion conversion = {flags.destination, *report};
+  try {
+    if (report->float16_weights > 0) conversion.drifts = MeasureDrift(flags);
+  } catch (const Failure& failure) {
+    // Not every model runs on made-up inputs, and the file is good.
+    if (!flags.inputs.empty()) throw;
+    Note(Cat("to measure the drift, give --input: ", failure.what()));
+  }
+  flags.json ? PrintJson(conversion)
+             : PrintConversion(conversion, flags.float16);
+}
+
+}  // namespace weebill::runner
