@@ -67,13 +67,6 @@ Array EmptyStack(int64_t runs, const TensorView& first) {
   return {first.type(), extents};
 }
 
-// Such an output, like a decoder's cache, is given only as it ends.
-bool GrowsAsCarried(const Job& job, size_t output) {
-  const TensorInfo& info = job.entry.outputs[output];
-  return IS_DYNAMIC &&
-         std::ranges::count(job.options.carry, info.name, &Carry::output) > 0;
-}
-
 bool IsCarried(const Job& job, size_t output) {
   return std::ranges::any_of(job.options.carry, [&](const Carry& carry) {
     return FindTensor(job.entry.outputs, carry.output) == output;
@@ -91,11 +84,6 @@ std::vector<Array> RunStream(const Job& job) {
     Check(executor.Run(), Cat("run ", run));
     for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
       const TensorView output = ValueOf(executor.Output(i));
-      if (GrowsAsCarried(job, i)) {
-        if (run == 0) stacks.emplace_back(output);
-        if (run == runs - 1) stacks[i] = Array(output);
-        continue;
-      }
       if (run == 0) stacks.push_back(EmptyStack(runs, output));
       const Shape first = stacks[i].Row(0).shape();
       if (output.shape() != first && IsCarried(job, i)) {
