@@ -129,12 +129,13 @@ absl::Status Session::SetObserver(TensorObserver observer) {
 
 absl::Status Session::BindEntry() {
   const EntryPoint& info = entry_point();
-  for (size_t i = 0; i < info.inputs.size(); ++i) {
-    if (!entry().has_input[i]) {
+  for (int i = 0; i < info.inputs.size(); ++i) {
+    if (!entry().has_input[i] && !StartsEmpty(i)) {
       return graph::Invalid("input '", info.inputs[i].name,
                             "' has not been set");
     }
   }
+  if (selected_ == carrying_entry_) StartEmptyCaches();
   // These have the shapes that the last run gave them.
   for (const CarriedInput& carried : carried_) {
     if (selected_ != carrying_entry_) break;

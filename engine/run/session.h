@@ -83,6 +83,7 @@ class Session {
     bool start_is_borrowed;
     memory::Buffer own_start;
     memory::Buffer loaded;  // From `LoadState`.
+    int growing_axis = -1;  // One that each run makes longer, as a cache's.
   };
 
   Entry& entry() { return entries_[selected_]; }
@@ -98,6 +99,8 @@ class Session {
   absl::Status AddCarry(const Carry& carry);
   void BindCarried(const CarriedInput& carried,
                    const std::optional<TensorView>& tensor);
+  bool StartsEmpty(int input) const;
+  void StartEmptyCaches();
   absl::Status KeepStarts();
   uint64_t StateFingerprint() const;
   absl::Status ReserveFor(std::span<const TensorView> inputs,

@@ -128,7 +128,52 @@ absl::Status Session::AddCarry(const Carry& carry) {
     FillWithZero(zeros);
     carried.start = ViewOf(zeros);
   }
+  for (int axis = 0; axis < to.rank(); ++axis) {
+    const graph::Dim& before = to.shape[axis];
+    const graph::Dim& after = from.shape[axis];
+    if (!before.is_static() && after != before &&
+        ProveAtLeast(after, before) == graph::Proof::kYes) {
+      carried.growing_axis = axis;
+    }
+  }
   return absl::OkStatus();
+}
+
+bool Session::StartsEmpty(int input) const {
+  return selected_ == carrying_entry_ &&
+         std::ranges::any_of(carried_, [&](const CarriedInput& carried) {
+           return carried.input == input && carried.growing_axis >= 0;
+         });
+}
+
+// Gives no elements to each input that grows, and has not been set. It stays
+// unset, and so follows the other inputs until a run succeeds.
+void Session::StartEmptyCaches() {
+  Entry& carrying = entries_[carrying_entry_];
+  const std::vector<TensorInfo>& infos = entry_point().inputs;
+  // That of a dimension with the same name, such as the batch, else 1.
+  const auto extent_like = [&](const Dimension& wanted) -> int64_t {
+    for (size_t i = 0; i < infos.size(); ++i) {
+      const Shape& shape = carrying.inputs[i].shape();
+      for (int axis = 0; carrying.has_input[i] && axis < shape.rank(); ++axis) {
+        if (infos[i].shape[axis].expression == wanted.expression) {
+          return shape[axis];
+        }
+      }
+    }
+    return 1;
+  };
+  for (const CarriedInput& carried : carried_) {
+    if (carried.growing_axis < 0 || carrying.has_input[carried.input]) continue;
+    const TensorInfo& info = infos[carried.input];
+    int64_t extents[Shape::kMaxRank];
+    std::ranges::transform(info.shape, extents, [&](const Dimension& wanted) {
+      return wanted.is_dynamic() ? extent_like(wanted) : wanted.size;
+    });
+    extents[carried.growing_axis] = 0;
+    const Shape shape(std::span<const int64_t>(extents, info.shape.size()));
+    carrying.inputs[carried.input] = TensorView(info.type, shape, nullptr, 0);
+  }
 }
 
 void Session::BindCarried(const CarriedInput& carried,

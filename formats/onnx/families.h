@@ -44,6 +44,9 @@ std::span<const Lowering> ConstantLowerings();
 std::span<const Lowering> ShapeLowerings();
 std::span<const Lowering> MovementLowerings();
 std::span<const Lowering> SlicingLowerings();
+std::span<const Lowering> SequenceLowerings();
+std::span<const Lowering> BranchLowerings();
+std::span<const Lowering> LoopLowerings();
 
 }  // namespace weebill::formats::onnx
 

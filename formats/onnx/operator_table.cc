@@ -42,6 +42,9 @@ std::span<const Family> Families() {
       {"Shapes", ShapeLowerings()},
       {"Joining, splitting and repeating", MovementLowerings()},
       {"Slicing", SlicingLowerings()},
+      {"Sequences", SequenceLowerings()},
+      {"Branches", BranchLowerings()},
+      {"Loops", LoopLowerings()},
   };
   return kFamilies;
 }

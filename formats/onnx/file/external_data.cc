@@ -19,10 +19,8 @@ namespace {
 using graph::Invalid;
 
 absl::Status CannotOpen() {
-  return graph::MakeError(
-      errno == ENOENT ? absl::StatusCode::kNotFound
-                      : absl::StatusCode::kInvalidArgument,
-      {"cannot open the file: ", std::generic_category().message(errno)});
+  return Invalid("cannot open the file: ",
+                 std::generic_category().message(errno));
 }
 
 absl::StatusOr<std::string> FollowLinks(const std::string& path) {
