@@ -107,6 +107,12 @@ def stream(
     return [[np.asarray(output[i]) for output in outputs] for i in range(len(runs))]
 
 
+def nodes(model: ModelSource) -> Any:
+    """Those that run, for a model with one entry point."""
+    (entry,) = inspect(model)["entry_points"]
+    return entry["nodes"]
+
+
 def inspect(model: ModelSource, *flags: str) -> Any:
     """What `weebill inspect --json` prints."""
     with _workspace(model) as (path, _):

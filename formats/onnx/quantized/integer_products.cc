@@ -120,7 +120,7 @@ bool ZeroPointsDiffer(const TensorType& weights) {
 Term AddFloatResult(Rebuild& rebuild, const Node& product) {
   const ValueId weights = product.inputs[kProductWeights];
   const TensorType type = rebuild.builder().type(weights);
-  if (ZeroPointsDiffer(type) && IsStatic(type.shape) &&
+  if (ZeroPointsDiffer(type) && rebuild.builder().constant(weights) &&
       type.quantization->axis == ChannelAxisOf(product, type.rank())) {
     return AddWithChannelZeroPoints(rebuild, product);
   }
