@@ -13,6 +13,7 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
+#include "ops/product/quantized/dynamic_quantize.h"
 #include "ops/reduce/arg_extreme.h"
 #include "ops/reduce/cumulative_sum.h"
 #include "ops/reduce/reduce.h"
@@ -119,8 +120,13 @@ void ReorderAxis(const AxisOrder& input, Node& node) {
 
 std::optional<AxisRule> FindAxisRule(const graph::Graph& graph,
                                      const Node& node) {
-  if (node.outputs.size() != 1 || node.inputs.empty()) return std::nullopt;
   const graph::NodeView in(graph, node);
+  // Its other outputs are then scalars, which have no order.
+  const auto* quantize = As<ops::DynamicQuantize>(node);
+  if (quantize != nullptr && quantize->attrs.axis == 0) {
+    return ElementwiseRule(in, in.rank(0));
+  }
+  if (node.outputs.size() != 1 || node.inputs.empty()) return std::nullopt;
   const graph::TensorType& output = graph.values[node.outputs[0]].type;
   if (!in.has_input(0) || HasBlockScales(in.type(0)) ||
       HasBlockScales(output)) {

@@ -107,7 +107,9 @@ def test_qlinear_matmul(b):
 @pytest.mark.parametrize("zero_point", [None, np.uint8(77), Input([], np.uint8)])
 @pytest.mark.parametrize("op", ["MatMulInteger", "ConvInteger"])
 def test_integer_sums_are_exact(op, zero_point):
-    shape, attributes = ((6, 19), {}) if op == "MatMulInteger" else ((19, 3, 3, 3), {"pads": [1] * 4})
+    shape, attributes = (
+        ((6, 19), {}) if op == "MatMulInteger" else ((19, 3, 3, 3), {"pads": [1] * 4})
+    )
     operands = [Input([2, 3, 5, 6], np.uint8), integers(shape, np.uint8), zero_point, np.uint8(9)]
     model = one_node(op, *operands, **attributes)
     check_onnx(model)
@@ -186,7 +188,9 @@ def test_a_table_stays_in_bytes(axis):
     count = () if axis is None else shape[axis]
     model = OnnxModel()
     table = [integers(shape, np.uint8), scales(count), integers(count, np.uint8)]
-    rows = model.node("Gather", model.node("DequantizeLinear", *table, axis=axis), Input([2, 3], np.int64))
+    rows = model.node(
+        "Gather", model.node("DequantizeLinear", *table, axis=axis), Input([2, 3], np.int64)
+    )
     check_onnx(model.output(rows), [np.array([[0, 3999, -1], [7, 7, 8]])])
     assert runner.inspect(model)["weight_bytes"] < 1.5 * np.prod(shape)
 
@@ -203,7 +207,9 @@ def test_pairs_with_several_users():
     weights = model.node("DequantizeLinear", integers((12, 12), np.int8), f32(1 / 64))
     y = model.node("MatMul", pair(x, 1 / 64), weights)
     z = model.node("Add", pair(y, 1 / 16), pair(y, 1 / 32))
-    check_onnx(model.output(y, pair(model.node("Relu", z), 1 / 32), model.node("MatMul", x, weights)))
+    check_onnx(
+        model.output(y, pair(model.node("Relu", z), 1 / 32), model.node("MatMul", x, weights))
+    )
     kernels = [node["kernel"] for node in runner.nodes(model) if "MatMul" in node["op"]]
     assert ["int8" in kernel for kernel in kernels] == [True, False]
 

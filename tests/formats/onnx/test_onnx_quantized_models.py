@@ -115,9 +115,12 @@ def test_dynamic_convolutional():
     check_onnx_model(model, noise(model, sizes=2), quantized=True)
     assert_on_integer_kernels(model, products=6)
     assert "Cast" not in operators(model)
+    assert operators(model).count("Transpose") <= 2
 
 
-@pytest.mark.parametrize("options", [{"per_channel": True, **SEVEN_BITS}, {"weight_type": "QUInt8"}])
+@pytest.mark.parametrize(
+    "options", [{"per_channel": True, **SEVEN_BITS}, {"weight_type": "QUInt8"}]
+)
 def test_dynamic_lstm(options):
     source = OnnxModel(13)
     operands = [source.input([6, 2, 8]), weights(2, 64, 8), weights(2, 64, 16), weights(2, 128)]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support import runner
 from support.check import check_refused, check_results
 from support.onnx_builder import Input, one_node
@@ -53,7 +52,7 @@ def layer(op, *, bias=True, states=True, peepholes=False, lengths=None, **attrib
             "LSTM",
             {
                 "direction": "bidirectional",
-                "activations": "HardSigmoid LeakyRelu ScaledTanh Sigmoid Elu Affine".split(),
+                "activations": ["HardSigmoid", "LeakyRelu", "ScaledTanh", "Tanh", "Elu", "Affine"],
                 "activation_alpha": [0.3, 0.1, 1.5, 0.7, 0.6],
                 "activation_beta": [0.4, 0.8, 0.2],
             },
