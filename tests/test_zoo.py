@@ -5,11 +5,11 @@ import pytest
 from PIL import Image
 from support import runner
 from support.litert import LiteRt, random_array
+from support.pictures import PICTURES, picture
 from support.tflite_builder import pack, unpack
 from support.whole_model import check_model
 
 MODELS = sorted(path.stem for path in runner.ZOO.glob("*.tflite")) or ["no_zoo"]
-PICTURES = ["input_grace_hopper.bmp", "input_cat.png"]
 # Integer inputs that index a table, or choose a size.
 INTEGER_RANGES = {
     "lyra_quantizer_f32": (1, 15),
@@ -27,22 +27,6 @@ def mend_biases(path):
         if tensor.quantization is not None and len(tensor.shape) == 1:
             tensor.quantization.quantizedDimension = 0
     return pack(file)
-
-
-def picture(path, shape, dtype):
-    """The picture as an input, or None if the input is no image."""
-    if len(shape) != 4 or shape[2] < 32:
-        return None
-    channels_first = shape[1] == 3
-    height, width, channels = (*shape[2:], 3) if channels_first else shape[1:]
-    image = Image.open(path).convert("RGB" if channels == 3 else "L").resize((width, height))
-    pixels = np.asarray(image, np.float32).reshape(1, height, width, channels)
-    if channels_first:
-        pixels = pixels.transpose(0, 3, 1, 2)
-    pixels = np.broadcast_to(pixels, shape)
-    if dtype == np.float32:
-        return pixels / 127.5 - 1
-    return (pixels + np.iinfo(dtype).min).astype(dtype)
 
 
 def noise(name, rng, shape, dtype):

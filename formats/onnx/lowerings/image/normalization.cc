@@ -16,8 +16,9 @@ constexpr auto kMeanOf = schema::ReduceFunction::kMean;
 // A parameter in the input's type, shaped to broadcast over it.
 Term PerChannel(const LowerContext& op, int input, const Dim& channels) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(input, 1));
-  WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(
-      op.shape(input)[0], channels, absl::StrCat("the length of input ", input)));
+  WEEBILL_RETURN_IF_ERROR(
+      op.builder().RequireEqual(op.shape(input)[0], channels,
+                                absl::StrCat("the length of input ", input)));
   return AlongAxis(op.builder(), op.math().Cast(op.input(input), op.element(0)),
                    1, std::max(op.rank(0), 2));
 }
@@ -45,7 +46,8 @@ absl::StatusOr<Moments> SetStandardized(
   const Arithmetic math = op.math();
   const Term mean = average(op.input(0));
   const Term centred = math.Apply(kSubtract, op.input(0), mean);
-  const Term variance = average(math.Apply(schema::UnaryFunction::kSquare, centred));
+  const Term variance =
+      average(math.Apply(schema::UnaryFunction::kSquare, centred));
   const Term scaled =
       math.Apply(kMultiply, centred, GainOf(op, scale, variance));
   WEEBILL_RETURN_IF_ERROR(op.SetOutput(math.Apply(kAdd, scaled, shift)));
@@ -69,14 +71,15 @@ absl::Status LowerBatchTraining(LowerContext& op) {
                                           SpatialMean(op, x), 0, 1);
                       }));
   const Arithmetic math = op.math();
-  const Term share = math.Scalar(1.0 - op.Float("momentum", 0.9F), op.element(0));
+  const Term share =
+      math.Scalar(1.0 - op.Float("momentum", 0.9F), op.element(0));
   for (const int output : {1, 2}) {
     const Term old = PerChannel(op, output + 2, channels);
     const Term step = math.Apply(
         kSubtract, output == 1 ? moments.mean : moments.variance, old);
-    const Term running = math.Cast(
-        math.Apply(kAdd, old, math.Apply(kMultiply, step, share)),
-        op.element(output + 2));
+    const Term running =
+        math.Cast(math.Apply(kAdd, old, math.Apply(kMultiply, step, share)),
+                  op.element(output + 2));
     WEEBILL_RETURN_IF_ERROR(
         op.SetOutput(AlongAxis(op.builder(), running, 0, 1), output));
     op.SetDataType(op.data_type(output + 2), output);
@@ -149,9 +152,10 @@ absl::Status LowerGroupNormalization(LowerContext& op) {
       channels, size * groups, "for groups of one size, the channel count"));
   const auto parameter = [&](int input) {
     // Opset 18 has one for each group.
-    return op.opset() >= 21 ? PerChannel(op, input, channels)
-                            : SpreadOverGroups(op, PerChannel(op, input, groups),
-                                               1, groups, size);
+    return op.opset() >= 21
+               ? PerChannel(op, input, channels)
+               : SpreadOverGroups(op, PerChannel(op, input, groups), 1, groups,
+                                  size);
   };
   const auto average = [&](const Term& x) -> Term {
     WEEBILL_ASSIGN_OR_RETURN(const ValueId means, SpatialMean(op, x));

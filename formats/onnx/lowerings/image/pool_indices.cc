@@ -57,8 +57,8 @@ Term BestTaps(ops::GraphBuilder& builder, ValueId x,
   Shape shape = builder.shape(x);
   // So that no element ties with the padding.
   if (!graph::IsFloat(builder.type(x).element)) {
-    WEEBILL_ASSIGN_OR_RETURN(x,
-                             Arithmetic(builder).Cast(x, ElementType::kFloat32));
+    WEEBILL_ASSIGN_OR_RETURN(
+        x, Arithmetic(builder).Cast(x, ElementType::kFloat32));
   }
   std::vector<int> taps_last(kFirstSpatialAxis + 2 * count);
   taps_last[1] = 1;
@@ -117,7 +117,8 @@ Term AddPoolIndices(ops::GraphBuilder& builder, ValueId input,
     const int axis = kFirstSpatialAxis + i;
     corners = add_range(corners, axis, rank, -grid.before * step,
                         step * grid.stride, grid.count);
-    offsets = add_range(offsets, axis, rank, 0, step * grid.dilation, grid.taps);
+    offsets =
+        add_range(offsets, axis, rank, 0, step * grid.dilation, grid.taps);
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId table,
                            AlongAxis(builder, offsets, 0, 1));
@@ -131,7 +132,8 @@ Term AddUnpool(ops::GraphBuilder& builder, ValueId values, ValueId indices,
       ops::AddZeros(builder, {builder.type(values).encoding(),
                               {graph::ElementCount(shape)}}));
   WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId flat, builder.Add(ops::Scatter{}, {zeros, indices, values}));
+      const ValueId flat,
+      builder.Add(ops::Scatter{}, {zeros, indices, values}));
   return ops::AddReshape(builder, flat, shape);
 }
 

@@ -105,8 +105,8 @@ Expr BlendPlaces(const ResampleOptions& options, Expr x, int axis, Expr places,
 
 }  // namespace
 
-Term AddResample(LowerContext& op, ValueId input, const ResampleOptions& options,
-                 const ResampledAxis& axis) {
+Term AddResample(LowerContext& op, ValueId input,
+                 const ResampleOptions& options, const ResampledAxis& axis) {
   Formula f(op);
   const Expr x(f, input);
   const Expr scale(f, axis.scale);

@@ -99,8 +99,8 @@ std::optional<float> KnownScale(const LowerContext& op, ValueId scale) {
 absl::StatusOr<Dim> SizeFrom(const LowerContext& op, const Term& number) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId size,
                            op.math().Cast(number, ElementType::kInt64));
-  WEEBILL_ASSIGN_OR_RETURN(const Dims dims,
-                           op.builder().DimsOf(size, /*may_be_negative=*/false));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const Dims dims, op.builder().DimsOf(size, /*may_be_negative=*/false));
   return dims[0];
 }
 
@@ -115,8 +115,8 @@ absl::StatusOr<Dim> ScaledSize(const LowerContext& op, const Dim& extent,
   constexpr float kLargest = 0x1p20F;
   if (const std::optional<float> known = KnownScale(op, scale)) {
     if (!(*known > 0 && *known <= kLargest)) {
-      return Invalid("a scale is ", *known, ", but must be above 0 and at most ",
-                     kLargest);
+      return Invalid("a scale is ", *known,
+                     ", but must be above 0 and at most ", kLargest);
     }
     const float steps = *known * kSteps;
     if (steps == std::floor(steps)) {
@@ -129,8 +129,9 @@ absl::StatusOr<Dim> ScaledSize(const LowerContext& op, const Dim& extent,
 
 absl::Status PlanByScales(const LowerContext& op, ValueId vector,
                           ResizePlan& plan) {
-  WEEBILL_ASSIGN_OR_RETURN(const ValueIds scales,
-                           EntriesOf(op, vector, plan.axes.size(), "the scales"));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueIds scales,
+      EntriesOf(op, vector, plan.axes.size(), "the scales"));
   for (size_t i = 0; i < scales.size(); ++i) {
     ResampledAxis& axis = plan.axes[i];
     const Dim extent = op.shape(0)[axis.axis];
@@ -148,19 +149,20 @@ absl::Status PlanByScales(const LowerContext& op, ValueId vector,
 
 absl::Status PlanBySizes(const LowerContext& op, ValueId vector,
                          ResizePlan& plan) {
-  WEEBILL_ASSIGN_OR_RETURN(const ValueIds sizes,
-                           EntriesOf(op, vector, plan.axes.size(), "the sizes"));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueIds sizes,
+      EntriesOf(op, vector, plan.axes.size(), "the sizes"));
   const Arithmetic math = op.math();
   for (size_t i = 0; i < sizes.size(); ++i) {
     ResampledAxis& axis = plan.axes[i];
     const Dim extent = op.shape(0)[axis.axis];
     WEEBILL_ASSIGN_OR_RETURN(axis.size, SizeFrom(op, sizes[i]));
-    WEEBILL_ASSIGN_OR_RETURN(
-        axis.scale, axis.size == extent
-                        ? math.Scalar(1)
-                        : math.Apply(schema::BinaryFunction::kDivide,
-                                     RealExtent(op, Max(axis.size, 1)),
-                                     RealExtent(op, Max(extent, 1))));
+    WEEBILL_ASSIGN_OR_RETURN(axis.scale,
+                             axis.size == extent
+                                 ? math.Scalar(1)
+                                 : math.Apply(schema::BinaryFunction::kDivide,
+                                              RealExtent(op, Max(axis.size, 1)),
+                                              RealExtent(op, Max(extent, 1))));
   }
   return absl::OkStatus();
 }
@@ -291,9 +293,9 @@ absl::Status LowerUpsample(LowerContext& op) {
   if (op.opset() < 9) {
     std::vector<float> listed = op.Floats("scales");
     const TensorType type = {ElementType::kFloat32, {std::ssize(listed)}};
-    WEEBILL_ASSIGN_OR_RETURN(scales,
-                             op.builder().AddConstant(
-                                 type, graph::Constant::From(std::move(listed))));
+    WEEBILL_ASSIGN_OR_RETURN(
+        scales, op.builder().AddConstant(
+                    type, graph::Constant::From(std::move(listed))));
   }
   WEEBILL_RETURN_IF_ERROR(PlanByScales(op, scales, plan));
   return SetResized(op, std::move(plan));
@@ -310,10 +312,10 @@ absl::Status LowerResize(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(given(2) ? PlanByScales(op, op.input(2), plan)
                                    : PlanBySizes(op, op.input(3), plan));
   WEEBILL_ASSIGN_OR_RETURN(
-      const int policy, op.opset() >= 18
-                            ? op.Choice("keep_aspect_ratio_policy",
-                                        {"stretch", "not_larger", "not_smaller"})
-                            : 0);
+      const int policy,
+      op.opset() >= 18 ? op.Choice("keep_aspect_ratio_policy",
+                                   {"stretch", "not_larger", "not_smaller"})
+                       : 0);
   if (policy != 0 && given(3)) {
     WEEBILL_RETURN_IF_ERROR(KeepAspect(op,
                                        policy == 1

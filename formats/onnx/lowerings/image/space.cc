@@ -6,8 +6,11 @@
 
 #include "formats/onnx/families.h"
 #include "formats/onnx/lowerings/image/spatial.h"
+#include "formats/onnx/lowerings/math/formula.h"
 #include "ops/indexing/range.h"
+#include "ops/indexing/scatter.h"
 #include "ops/movement/gather.h"
+#include "ops/movement/long_extents.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
@@ -18,8 +21,21 @@ namespace {
 
 enum class PadStyle { kConstant, kReflect, kEdge, kWrap };
 
+// The pads of all axes, where those that they are for come from data.
+absl::StatusOr<Dims> ScatterPadCounts(LowerContext& op) {
+  Formula f(op);
+  const int rank = op.rank(0);
+  const Expr axes = WrapNegative(f.input(3).Flatten(), rank);
+  const Expr counts = f.Add(ops::Scatter{{.axis = 1}},
+                            {f.Size(0).Broadcast({2, rank}), axes,
+                             f.input(1).Reshape({2, axes.extent(0)})});
+  WEEBILL_RETURN_IF_ERROR(f.status());
+  return op.builder().DimsOf(counts.id());
+}
+
 // The count before each axis, and then the count after each.
 absl::StatusOr<Dims> ReadPadCounts(LowerContext& op) {
+  if (op.has_input(3) && !op.is_constant(3)) return ScatterPadCounts(op);
   const int rank = op.rank(0);
   Dims given;
   if (op.opset() < 11) {
@@ -28,11 +44,11 @@ absl::StatusOr<Dims> ReadPadCounts(LowerContext& op) {
     WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 1, 2));
     WEEBILL_ASSIGN_OR_RETURN(given, op.builder().DimsOf(op.input(1)));
   }
-  WEEBILL_ASSIGN_OR_RETURN(const std::vector<int> axes,
-                           AxesOrAll(op.has_input(3)
-                                         ? op.ConstantInts(3, "the axes")
-                                         : std::vector<int64_t>(),
-                                     rank));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const std::vector<int> axes,
+      AxesOrAll(op.has_input(3) ? op.ConstantInts(3, "the axes")
+                                : std::vector<int64_t>(),
+                rank));
   if (given.size() != 2 * axes.size()) {
     return Invalid("there are ", given.size(),
                    " pads, but there must be two for each of ", axes.size(),
@@ -48,17 +64,27 @@ absl::StatusOr<Dims> ReadPadCounts(LowerContext& op) {
 
 // Cuts off what negative counts ask for, and makes them zero.
 Term CropNegative(ops::GraphBuilder& builder, ValueId x, Dims& counts) {
-  const Shape shape = builder.shape(x);
-  std::vector<ops::AxisSlice> kept;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    Dim& before = counts[axis];
-    Dim& after = counts[shape.size() + axis];
-    kept.push_back(
-        {-Min(before, 0), shape[axis] + Min(before, 0) + Min(after, 0)});
-    before = Max(before, 0);
-    after = Max(after, 0);
+  const int rank = builder.rank(x);
+  Shape kept = builder.shape(x);
+  Shape padded = kept;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    kept[i % rank] += Min(counts[i], 0);
+    padded[i % rank] += counts[i];
   }
-  return ops::AddSlice(builder, x, std::move(kept));
+  if (!graph::IsStatic(counts)) {
+    WEEBILL_RETURN_IF_ERROR(ops::ShortenShape(builder, kept));
+    WEEBILL_RETURN_IF_ERROR(ops::ShortenShape(builder, padded));
+  }
+  std::vector<ops::AxisSlice> slices;
+  for (int axis = 0; axis < rank; ++axis) {
+    Dim& before = counts[axis];
+    Dim& after = counts[rank + axis];
+    slices.push_back({-Min(before, 0), kept[axis]});
+    before = Max(before, 0);
+    after =
+        after.is_static() ? Max(after, 0) : padded[axis] - kept[axis] - before;
+  }
+  return ops::AddSlice(builder, x, std::move(slices));
 }
 
 // Pads one axis by looking up where each element comes from.
@@ -69,8 +95,9 @@ Term PadByGather(ops::GraphBuilder& builder, ValueId x, int axis,
   const Arithmetic math(builder);
   const Dim extent = builder.shape(x)[axis];
   const Dim padded = extent + before + after;
-  WEEBILL_RETURN_IF_ERROR(builder.RequireAtLeast(
-      extent, Min(padded, 1), absl::StrCat("the extent of padded axis ", axis)));
+  WEEBILL_RETURN_IF_ERROR(
+      builder.RequireAtLeast(extent, Min(padded, 1),
+                             absl::StrCat("the extent of padded axis ", axis)));
   Term places = ops::AddIndexRange(builder, -before, 1, padded);
   if (style == PadStyle::kEdge) {
     places = math.Apply(kMaximum, places, AddExtent(builder, 0));
@@ -80,7 +107,8 @@ Term PadByGather(ops::GraphBuilder& builder, ValueId x, int axis,
   } else {
     const Term period = AddExtent(builder, Max(2 * extent - 2, 1));
     places = math.Apply(kFloorModulo, places, period);
-    places = math.Apply(kMinimum, places, math.Apply(kSubtract, period, places));
+    places =
+        math.Apply(kMinimum, places, math.Apply(kSubtract, period, places));
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId indices, std::move(places));
   return builder.Add(ops::Gather{{.axis = axis}}, {x, indices});
@@ -91,10 +119,11 @@ bool PadsByMirror(PadStyle style, const Shape& shape, const Dims& counts) {
   if (style == PadStyle::kWrap) return false;
   for (size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] == 0) continue;
-    const bool enough = style == PadStyle::kEdge
-                            ? counts[i] == 1
-                            : ProveAtLeast(counts[i], shape[i % shape.size()]) !=
-                                  graph::Proof::kYes;
+    const bool enough =
+        style == PadStyle::kEdge
+            ? counts[i] == 1
+            : ProveAtLeast(counts[i], shape[i % shape.size()]) !=
+                  graph::Proof::kYes;
     if (!enough) return false;
   }
   return true;
@@ -113,11 +142,13 @@ Term ReadPadFill(LowerContext& op) {
 absl::Status LowerPad(LowerContext& op) {
   ops::GraphBuilder& builder = op.builder();
   WEEBILL_ASSIGN_OR_RETURN(
-      const int mode, op.Choice("mode", {"constant", "reflect", "edge", "wrap"}));
+      const int mode,
+      op.Choice("mode", {"constant", "reflect", "edge", "wrap"}));
   const auto style = static_cast<PadStyle>(mode);
   WEEBILL_ASSIGN_OR_RETURN(const ValueId fill, ReadPadFill(op));
   WEEBILL_ASSIGN_OR_RETURN(Dims counts, ReadPadCounts(op));
-  WEEBILL_ASSIGN_OR_RETURN(ValueId x, CropNegative(builder, op.input(0), counts));
+  WEEBILL_ASSIGN_OR_RETURN(ValueId x,
+                           CropNegative(builder, op.input(0), counts));
   if (counts == Dims(counts.size())) return op.SetOutput(x);
   if (style == PadStyle::kConstant) {
     return op.SetOutput(builder.Add(ops::Pad{}, {x, fill}, {.dims = counts}));
@@ -184,7 +215,7 @@ constexpr Lowering kSpaceRows[] = {
     {"DepthToSpace", LowerDepthToSpace, {1}, {1}, "blocksize! mode"},
     {"Pad", LowerPad, {2, 10}, {1}, "mode pads! value"},
     {"Pad", LowerPad, {11, 17}, {2, 1}, "mode"},
-    {"Pad", LowerPad, {18}, {2, 2}, "mode", "The axes must be constant."},
+    {"Pad", LowerPad, {18}, {2, 2}, "mode"},
     {"SpaceToDepth", LowerSpaceToDepth, {1}, {1}, "blocksize!"},
 };
 
