@@ -18,6 +18,7 @@
 #include "ops/reduce/cumulative_sum.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/softmax.h"
+#include "ops/transformer/layer_norm.h"
 
 namespace weebill::passes {
 namespace {
@@ -32,7 +33,11 @@ int FromStart(int axis, size_t rank) {
 }
 
 // These work along the last axis, which must stay last.
-bool WorksOnRows(const Node& node) { return As<ops::Softmax>(node) != nullptr; }
+bool WorksOnRows(const Node& node) {
+  return As<ops::Softmax>(node) != nullptr ||
+         (As<ops::LayerNorm>(node) != nullptr &&
+          node.inputs.size() <= ops::LayerNorm::kResidual);
+}
 
 bool HasBlockScales(const graph::TensorType& type) {
   return type.quantized() && type.quantization->block_size != 0;
