@@ -121,7 +121,7 @@ std::optional<Encoding> ConstantEncoding(const GraphBuilder& builder,
     quantization->zero_points.push_back(
         static_cast<int32_t>(zeros[i % zeros.size()]) - shift);
   }
-  const Encoding encoding = {ElementType::kInt8, std::move(quantization)};
+  Encoding encoding = {ElementType::kInt8, std::move(quantization)};
   if (!Validate(TensorType(encoding, type.shape)).ok()) return std::nullopt;
   return encoding;
 }

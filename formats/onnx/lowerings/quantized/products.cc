@@ -93,7 +93,7 @@ Term IntegerZeroPoint(const LowerContext& op, ValueId zero_point) {
 // The operand less its zero points, in int16.
 Term Centred(const LowerContext& op, const IntegerSide& side) {
   const Arithmetic math = op.math();
-  const Term wide = math.Cast(side.stored, ElementType::kInt16);
+  Term wide = math.Cast(side.stored, ElementType::kInt16);
   if (side.zero_point == kNoValue) return wide;
   ops::GraphBuilder& builder = op.builder();
   Shape shape = builder.shape(side.zero_point);
