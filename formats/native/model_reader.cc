@@ -244,7 +244,8 @@ absl::StatusOr<graph::Constant> ModelReader::ReadData(
   const std::optional<size_t> bytes =
       graph::IsStatic(type.shape) ? ops::StoredBytes(type, table.layout())
                                   : std::nullopt;
-  const std::string_view layout = EnumNameLayout(table.layout()) + 1;
+  const std::string_view layout =
+      std::string_view(EnumNameLayout(table.layout())).substr(1);
   if (!bytes || (table.narrowed() && type.element != ElementType::kFloat32)) {
     return Invalid(ToString(type), " cannot be stored as ", layout,
                    table.narrowed() ? " in float16" : "");
