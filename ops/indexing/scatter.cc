@@ -1,5 +1,9 @@
 #include "ops/indexing/scatter.h"
 
+#include <cstring>
+#include <span>
+#include <vector>
+
 #include "ops/indexing/lookup.h"
 #include "ops/indexing/range.h"
 #include "ops/movement/broadcast.h"
@@ -16,7 +20,8 @@ using schema::ScatterReduction;
 
 // A kernel whose `update` changes output 0, once that holds input 0.
 std::unique_ptr<Kernel> MakeUpdatingKernel(
-    std::function<absl::Status(const RunContext&)> update) {
+    std::function<absl::Status(const RunContext&)> update,
+    const char* name = "reference") {
   return MakeSerialKernel(
       [update = std::move(update)](const RunContext& run) {
         if (run.input(0).data != run.output().data) {
@@ -25,7 +30,49 @@ std::unique_ptr<Kernel> MakeUpdatingKernel(
         }
         return update(run);
       },
-      {.aliasing = {.in_place_inputs = {0}}});
+      {.name = name, .aliasing = {.in_place_inputs = {0}}});
+}
+
+// Indices that count up by one.
+struct IndexRun {
+  int64_t first;
+  int64_t count;
+};
+
+// Exporters spell an assignment to a slice as a list of every position in it.
+// Gives nothing unless the indices are constant, and all within a static axis.
+std::vector<IndexRun> ConstantRuns(const PrepareContext& in, int axis) {
+  const Constant* constant = in.constant(1);
+  const Dim& extent = in.shape(0)[axis];
+  if (constant == nullptr || !extent.is_static()) return {};
+  const bool wide = in.type(1).element == ElementType::kInt64;
+  std::vector<IndexRun> runs;
+  const int64_t count = graph::ElementCount(in.shape(1)).value();
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t index =
+        wide ? constant->as<int64_t>()[i] : constant->as<int32_t>()[i];
+    if (index < 0 || index >= extent.value()) return {};
+    if (runs.empty() || runs.back().first + runs.back().count != index)
+      runs.push_back({index, 0});
+    ++runs.back().count;
+  }
+  return runs;
+}
+
+void ReplaceRuns(const RunContext& in, int axis,
+                 std::span<const IndexRun> runs) {
+  const Extents shape = in.output().shape;
+  const int64_t bytes = ElementCount(shape.subspan(axis + 1)) *
+                        ElementSize(in.output().element());
+  const auto* update = in.input(2).as<const std::byte>();
+  auto* row = in.output().as<std::byte>();
+  for (int64_t rows = ElementCount(shape.first(axis)); rows > 0; --rows) {
+    for (const IndexRun& run : runs) {
+      std::memmove(row + run.first * bytes, update, run.count * bytes);
+      update += run.count * bytes;
+    }
+    row += shape[axis] * bytes;
+  }
 }
 
 absl::Status CheckReduction(const InferContext& in,
@@ -92,6 +139,17 @@ KernelOr Scatter::Prepare(const PrepareContext& in) const {
   schema::ScatterT resolved = attrs;
   WEEBILL_ASSIGN_OR_RETURN(resolved.axis,
                            graph::ResolveAxis(attrs.axis, in.rank(0)));
+  if (attrs.reduction == ScatterReduction::kReplace && !in.wants_reference()) {
+    if (auto runs = ConstantRuns(in, resolved.axis); !runs.empty()) {
+      return MakeUpdatingKernel(
+          [runs = std::move(runs),
+           axis = resolved.axis](const RunContext& run) {
+            ReplaceRuns(run, axis, runs);
+            return absl::OkStatus();
+          },
+          "scatter runs");
+    }
+  }
   return MakeUpdatingKernel([resolved](const RunContext& run) {
     return reference::Scatter(resolved, run.input(1), run.input(2),
                               run.output());

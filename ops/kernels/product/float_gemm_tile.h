@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "ops/kernels/product/float_kernels.h"  // KNOB
 #include "ops/kernels/product/float_layouts.h"
 #include "ops/kernels/product/float_vector.h"
 
@@ -64,9 +65,14 @@ class Tile {
   [[gnu::always_inline]] const float* AddRun(const Inputs& inputs,
                                              const float* weights,
                                              int64_t ahead) {
-    int64_t at = block_.run_begin;
+    int64_t at = block_.run_begin; const int64_t far = kRows > 2 ? 0 : Knob(16, 0);  // KNOB
     for (; at != block_.fours_end; at = Hide<V>(at + 16)) {
-      if constexpr (kRows > 2) Prefetch(weights + ahead);
+      if constexpr (kRows > 2) {
+        Prefetch(weights + ahead);
+      } else if (far != 0) {  // KNOB
+        WEEBILL_UNROLL
+        for (int i = 0; i < 4; ++i) Prefetch(weights + far + i * kWidth);
+      }
       AddFour(inputs, at, weights);
       weights = Step<V>(weights, 4 * kWidth);
     }
