@@ -5,6 +5,7 @@
 #include "ops/elementwise/broadcast_kernel.h"
 #include "ops/elementwise/map_kernel.h"
 #include "ops/elementwise/operand_types.h"
+#include "ops/elementwise/plain/kernel.h"
 #include "ops/elementwise/symbolic.h"
 #include "ops/reference/elementwise/binary.h"
 #include "ops/reference/elementwise/elements.h"
@@ -75,6 +76,11 @@ absl::StatusOr<TensorTypes> Binary::Infer(InferContext& in) const {
 }
 
 KernelOr Binary::Prepare(const PrepareContext& in) const {
+  if (SameEncoding(in.type(0), in.type(1)) && !in.type(0).quantized()) {
+    if (auto kernel = MakePlainKernel(
+            FindBinaryLoop(attrs.function, in.type(0).element), in))
+      return kernel;
+  }
   if (in.wants_reference() || !reference::IsReal(in.output_type())) {
     return MakeSerialKernel([function = attrs.function](const RunContext& run) {
       return reference::Binary(function, run.input(0), run.input(1),

@@ -4,6 +4,7 @@
 
 #include "ops/elementwise/map_kernel.h"
 #include "ops/elementwise/operand_types.h"
+#include "ops/elementwise/plain/kernel.h"
 #include "ops/elementwise/symbolic.h"
 #include "ops/reference/elementwise/convert.h"
 #include "ops/serial_kernel.h"
@@ -25,6 +26,7 @@ KernelOr Cast::Prepare(const PrepareContext& in) const {
                                   {from}, {to}, in.isa()),
                          0, {}, in);
   }
+  if (auto kernel = MakePlainKernel(FindCastLoop(from, to), in)) return kernel;
   SerialKernelOptions options;
   if (from == to) options.aliasing.view_offset = 0;
   return MakeSerialKernel(

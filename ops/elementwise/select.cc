@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ops/elementwise/operand_types.h"
+#include "ops/elementwise/plain/kernel.h"
 #include "ops/elementwise/symbolic.h"
 #include "ops/reference/elementwise/select.h"
 #include "ops/serial_kernel.h"
@@ -26,7 +27,10 @@ absl::StatusOr<TensorTypes> Select::Infer(InferContext& in) const {
   return TensorTypes{{encoding, std::move(shape)}};
 }
 
-KernelOr Select::Prepare(const PrepareContext& /*in*/) const {
+KernelOr Select::Prepare(const PrepareContext& in) const {
+  if (auto kernel =
+          MakePlainKernel(FindSelectLoop(ElementSize(in.type(1).element)), in))
+    return kernel;
   return MakeSerialKernel([](const RunContext& run) {
     reference::Select(run.input(0), run.input(1), run.input(2), run.output());
     return absl::OkStatus();

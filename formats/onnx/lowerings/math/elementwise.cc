@@ -275,6 +275,12 @@ absl::Status LowerIsInf(LowerContext& op) {
       positive && negative ? x.Apply(UnaryFunction::kAbs) : x, x.Like(wanted)));
 }
 
+// A comparison has a quick kernel, and is worked out for shapes at load.
+absl::Status LowerNot(LowerContext& op) {
+  Formula f(op);
+  return f.SetOutput(Equal(f.input(0), f.Number(0, ElementType::kBool)));
+}
+
 absl::Status LowerWhere(LowerContext& op) {
   return op.SetOutput(op.math().Select(op.input(0), op.input(1), op.input(2)));
 }
@@ -354,7 +360,7 @@ constexpr Lowering kElementwiseRows[] = {
     {"Mod", LowerMod, {10}, {2}, "fmod", kNoUint64},
     {"Mul", LowerMul, {7}, {2}, {}, kNoUint64},
     {"Neg", LowerUnary<UnaryFunction::kNegate>, {6}, {1}},
-    {"Not", LowerUnary<UnaryFunction::kNot>, {1}, {1}},
+    {"Not", LowerNot, {1}, {1}},
     {"Or", LowerBinary<BinaryFunction::kOr>, {7}, {2}},
     {"PRelu", LowerPRelu, {7}, {2}},
     {"Pow", LowerPow, {7}, {2}},
