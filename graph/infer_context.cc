@@ -98,6 +98,9 @@ absl::StatusOr<Dim> InferContext::RequireEqual(const Dim& a, const Dim& b,
 
 absl::Status InferContext::RequireAtLeast(const Dim& a, const Dim& b,
                                           std::string_view what) {
+  if (a.is_static() && b.is_static() && a.value() >= b.value()) {
+    return absl::OkStatus();
+  }
   return Require({Check::Kind::kAtLeast, a, b, std::string(what)},
                  Describe(node()), checks_);
 }

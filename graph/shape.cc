@@ -5,9 +5,19 @@
 namespace weebill::graph {
 
 Dim ElementCount(std::span<const Dim> shape) {
-  Dim count = 1;
-  for (const Dim& dim : shape) count *= dim;
-  return count;
+  // Apart, because each product with a symbol builds an expression.
+  int64_t numbers = 1;
+  Dim symbols = 1;
+  for (const Dim& dim : shape) {
+    if (int64_t product = 0;
+        dim.is_static() &&
+        !__builtin_mul_overflow(numbers, dim.value(), &product)) {
+      numbers = product;
+    } else {
+      symbols *= dim;
+    }
+  }
+  return symbols * numbers;
 }
 
 bool WithinLimits(Extents shape) {

@@ -1,6 +1,7 @@
 #include "graph/tensor_type.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "graph/status.h"
@@ -43,7 +44,8 @@ absl::Status ValidateShape(const Shape& shape) {
     return Unsupported("the rank is ", shape.size(), ", but at most ", kMaxRank,
                        " is supported");
   }
-  std::vector<int64_t> known;
+  std::array<int64_t, kMaxRank> known = {};
+  size_t count = 0;
   for (const Dim& dim : shape) {
     if (!dim.valid()) {
       return TooLarge("a dimension overflows, or its expression is too long");
@@ -52,9 +54,9 @@ absl::Status ValidateShape(const Shape& shape) {
     if (dim.value() < 0) {
       return Invalid("the shape ", ToString(shape), " has a negative extent");
     }
-    known.push_back(dim.value());
+    known[count++] = dim.value();
   }
-  if (!WithinLimits(known) || !ElementCount(shape).valid()) {
+  if (!WithinLimits({known.data(), count}) || !ElementCount(shape).valid()) {
     return TooLarge("the shape ", ToString(shape), " has more than ",
                     kMaxElements, " elements");
   }

@@ -51,7 +51,8 @@ class Driver : public GraphView {
   };
 
   void Enqueue(std::vector<Node> nodes) {
-    std::move(nodes.rbegin(), nodes.rend(), std::back_inserter(waiting_));
+    waiting_.insert(waiting_.end(), std::make_move_iterator(nodes.rbegin()),
+                    std::make_move_iterator(nodes.rend()));
   }
 
   void FollowBypasses(ValueIds& ids) const {

@@ -151,9 +151,13 @@ class StorageAssigner {
   }
 
   bool Fills(ValueId id, const Place& place) const {
+    if (place.offset != 0) return false;
+    const ValueId whole = storages_[place.storage].value;
+    const graph::TensorType& type = graph_.values[id].type;
+    const graph::TensorType& other = graph_.values[whole].type;
+    if (type.element == other.element && type.shape == other.shape) return true;
     const Dim bytes = Bytes(id);
-    return place.offset == 0 && bytes.valid() &&
-           bytes == Bytes(storages_[place.storage].value);
+    return bytes.valid() && bytes == Bytes(whole);
   }
 
   Dim Count(ValueId id) const {
@@ -161,8 +165,9 @@ class StorageAssigner {
   }
 
   Dim Bytes(ValueId id) const {
-    const size_t pair = graph::ByteSize(graph_.values[id].type.element, 2);
-    return CeilDiv(Count(id) * static_cast<int64_t>(pair), 2);
+    const graph::ElementType element = graph_.values[id].type.element;
+    if (element == graph::ElementType::kInt4) return CeilDiv(Count(id), 2);
+    return Count(id) * static_cast<int64_t>(graph::ElementSize(element));
   }
 
   Place Resolve(ValueId id) const {

@@ -40,6 +40,7 @@ std::optional<size_t> PlaceAmong(std::span<const SymbolId> symbols,
 
 TensorTypes TypesOf(const Graph& graph, std::span<const graph::ValueId> ids) {
   TensorTypes types;
+  types.reserve(ids.size());
   for (const graph::ValueId id : ids) types.push_back(graph.values[id].type);
   return types;
 }

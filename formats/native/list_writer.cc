@@ -97,6 +97,7 @@ uint32_t ListWriter::AddDim(const graph::Dim& dim) {
 
 std::vector<uint32_t> ListWriter::AddDims(std::span<const graph::Dim> dims) {
   std::vector<uint32_t> indices;
+  indices.reserve(dims.size());
   for (const graph::Dim& dim : dims) indices.push_back(AddDim(dim));
   return indices;
 }
@@ -148,6 +149,7 @@ absl::StatusOr<uint32_t> ListWriter::AddOperator(const graph::Node& node) {
 ListWriter::Lists ListWriter::Finish(
     const std::vector<graph::SymbolInfo>& symbols) {
   std::vector<flatbuffers::Offset<fb::Symbol>> tables;
+  tables.reserve(symbols.size());
   for (size_t i = 0; i < symbols.size(); ++i) {
     tables.push_back(fb::CreateSymbol(out_, out_.CreateString(symbols[i].name),
                                       symbols[i].typical,

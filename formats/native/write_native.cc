@@ -71,6 +71,7 @@ class NativeWriter {
       WEEBILL_ASSIGN_OR_RETURN(initializers.emplace_back(), AddGraph(graph));
     }
     std::vector<Offset<fb::Value>> variables;
+    variables.reserve(module.variables.size());
     for (const graph::Variable& variable : module.variables) {
       variables.push_back(WriteValue(variable.name, &variable.type));
     }

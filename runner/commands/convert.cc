@@ -43,6 +43,7 @@ std::vector<Drift> MeasureDrift(const Flags& flags) {
     Check(executor->Run());
   }
   std::vector<Drift> drifts;
+  drifts.reserve(job.entry.outputs.size());
   for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
     drifts.push_back(DriftOf(job.entry.outputs[i],
                              Array(ValueOf(before.Output(i))),
