@@ -10,7 +10,8 @@
 namespace weebill::formats {
 namespace {
 
-constexpr std::string_view kNoModel = "the file is not a TFLite or ONNX model";
+constexpr std::string_view kNoModel =
+    "the file is not a TFLite or ONNX model, nor a .wbm";
 
 // What people are likely to pass by mistake.
 struct ForeignFormat {
