@@ -73,17 +73,19 @@ class BlockSums {
   [[gnu::always_inline]] BlockSums(const Half* input, int64_t stride,
                                    const Half* weights, int64_t begin,
                                    int64_t end) {
+    input += begin;
     weights += begin * kWidth;
     for (int64_t k = begin; k < end; k += kHalfDepthUnit) {
-      // One index for all rows, where compilers would step a pointer for each.
-      asm("" : "+r"(k), "+r"(weights));
+      // One base for all rows, where GCC would work out each one's address.
+      asm("" : "+r"(input), "+r"(weights));
       float16x8_t columns[2] = {LoadHalves(weights), LoadHalves(weights + 8)};
       float16x8_t inputs[kRows];
       WEEBILL_HALF_UNROLL
       for (int r = 0; r < kRows; ++r) {
-        inputs[r] = LoadHalves(input + r * stride + k);
+        inputs[r] = LoadHalves(input + r * stride);
       }
       AddLanes<0>(inputs, columns, weights);
+      input += kHalfDepthUnit;
       weights += kHalfDepthUnit * kWidth;
     }
   }
@@ -126,7 +128,10 @@ class BlockSums {
                      : "w"(columns[v]), "x"(inputs[r]), "i"(kLane));
         sums_[2 * r + v] = sum;
       }
-      if (!kIsLast) columns[v] = LoadHalves(weights + kWidth + v * 8);
+      if (kIsLast) continue;
+      float16x8_t next = LoadHalves(weights + kWidth + v * 8);
+      asm volatile("" : "+w"(next));  // Or Clang joins it to the load after.
+      columns[v] = next;
     }
     if constexpr (!kIsLast) {
       AddLanes<kLane + 1>(inputs, columns, weights + kWidth);

@@ -11,6 +11,15 @@
 namespace weebill::ops {
 namespace {
 
+// A `Pin` that only Clang needs, and that would spoil GCC's order.
+template <typename Vector>
+[[gnu::always_inline]] inline void PinForClang(
+    [[maybe_unused]] Vector& vector) {
+#if defined(__clang__)
+  Pin(vector);
+#endif
+}
+
 // Panels are two deep, so that sadalp leaves one channel in each lane. With
 // `kPairs`, one sadalp serves two multiplies.
 template <bool kPairs>
@@ -20,19 +29,34 @@ struct NeonGemm : Neon, GemmDefaults {
   static constexpr int kDepthGroup = 2;
   static constexpr bool kAddsPairs = kPairs;
 
-  static int8x8_t BroadcastPair(const int8_t* bytes) {
-    return vreinterpret_s8_s16(vdup_n_s16(LoadAs<int16_t>(bytes)));
-  }
+  // Four steps of the depth, of one row.
+  struct Pairs {
+    explicit Pairs(const int8_t* bytes)
+        : of{vreinterpretq_s8_s16(vdupq_n_s16(LoadAs<int16_t>(bytes))),
+             vreinterpretq_s8_s16(vdupq_n_s16(LoadAs<int16_t>(bytes + 2)))} {
+      // If Clang sees a broadcast, it splits the weights to multiply by halves.
+      PinForClang(of[0]);
+      PinForClang(of[1]);
+    }
+    int8x16_t of[2];
+  };
 
+  // Each row's inputs are loaded one row ahead, for in-order cores.
   template <int kTileRows, int kTileVectors>
   [[gnu::always_inline]] static void Multiply(
       const GemmOperands& in, Sums (&sums)[kTileRows][kTileVectors]) {
     for (int64_t k = 0; k < in.depth; k += 4) {
+      int8x16_t weights[2][kTileVectors / 2];
+      LoadVectors(in.weights + k * 16, 16, weights[0]);
+      LoadVectors(in.weights + k * 16 + 32, 16, weights[1]);
+      Pairs next(in.input + k);
       WEEBILL_INT8_UNROLL
       for (int r = 0; r < kTileRows; ++r) {
-        const int8_t* input = in.input + r * in.input_stride + k;
-        AddRow({BroadcastPair(input), BroadcastPair(input + 2)},
-               in.weights + k * 16, sums[r]);
+        const Pairs pairs = next;
+        if (r + 1 < kTileRows) {
+          next = Pairs(in.input + (r + 1) * in.input_stride + k);
+        }
+        AddRow(pairs, weights, sums[r]);
       }
     }
   }
@@ -40,24 +64,32 @@ struct NeonGemm : Neon, GemmDefaults {
   // Each step goes across the whole row, so that an in-order core need not wait
   // for the step before.
   template <int kTileVectors>
-  [[gnu::always_inline]] static void AddRow(const int8x8_t (&pairs)[2],
-                                            const int8_t* weights,
-                                            Sums (&sums)[kTileVectors]) {
+  [[gnu::always_inline]] static void AddRow(
+      const Pairs& pairs, const int8x16_t (&weights)[2][kTileVectors / 2],
+      Sums (&sums)[kTileVectors]) {
     int16x8_t products[kTileVectors];
     WEEBILL_INT8_UNROLL
     for (int half = 0; half < 2; ++half) {
       WEEBILL_INT8_UNROLL
-      for (int v = 0; v < kTileVectors; ++v) {
-        const int8x8_t two_deep = vld1_s8(weights + half * 32 + v * 8);
-        products[v] = kPairs && half == 1
-                          ? vmlal_s8(products[v], two_deep, pairs[half])
-                          : vmull_s8(two_deep, pairs[half]);
+      for (int v = 0; v < kTileVectors; v += 2) {
+        const int8x16_t a = weights[half][v / 2];
+        const int8x16_t b = pairs.of[half];
+        if (kPairs && half == 1) {
+          products[v] = vmlal_s8(products[v], vget_low_s8(a), vget_low_s8(b));
+          products[v + 1] = vmlal_high_s8(products[v + 1], a, b);
+        } else {
+          products[v] = vmull_s8(vget_low_s8(a), vget_low_s8(b));
+          products[v + 1] = vmull_high_s8(a, b);
+        }
       }
       if (kPairs && half == 0) continue;
       WEEBILL_INT8_UNROLL
       for (int v = 0; v < kTileVectors; ++v)
         sums[v] = vpadalq_s16(sums[v], products[v]);
     }
+    // Clang would start on later rows, and run out of registers.
+    WEEBILL_INT8_UNROLL
+    for (int v = 0; v < kTileVectors; ++v) PinForClang(sums[v]);
   }
 };
 
@@ -91,7 +123,10 @@ struct PlainInt4 : NeonInt4 {
   static constexpr int kRows = 2;
 
   static Weights Broadcast(const int8_t* bytes) {
-    return {BroadcastQuad(bytes), BroadcastQuad(bytes + 4)};
+    Weights inputs = {BroadcastQuad(bytes), BroadcastQuad(bytes + 4)};
+    Pin(inputs.first);  // As in `NeonGemm::Pairs`.
+    Pin(inputs.second);
+    return inputs;
   }
   static Sums Dot(Sums sums, const Weights& a, const Weights& b) {
     const int16x8_t low =

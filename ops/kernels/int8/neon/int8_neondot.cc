@@ -27,15 +27,10 @@ struct DotGemm : Neon, GemmDefaults {
       for (int r = 0; r < kTileRows; ++r) {
         sums[r][v] = vdotq_laneq_s32(sums[r][v], quads[v], inputs[r], kQuad);
       }
-      if (kQuad < 3) quads[v] = vld1q_s8(next + v * 16);
+      if (kQuad == 3) continue;
+      quads[v] = vld1q_s8(next + v * 16);
+      asm volatile("" ::: "memory");  // Or it is joined to the next load.
     }
-  }
-
-  template <int kCount>
-  [[gnu::always_inline]] static void Load(const int8_t* from, int64_t stride,
-                                          int8x16_t (&vectors)[kCount]) {
-    WEEBILL_INT8_UNROLL
-    for (int i = 0; i < kCount; ++i) vectors[i] = vld1q_s8(from + i * stride);
   }
 
   template <int kTileRows, int kTileVectors>
@@ -46,8 +41,8 @@ struct DotGemm : Neon, GemmDefaults {
     int8x16_t quads[kTileVectors];
     int64_t k = 0;
     for (; k + 16 <= in.depth; k += 16, weights += 256) {
-      Load(in.input + k, in.input_stride, inputs);
-      Load(weights, 16, quads);
+      LoadVectors(in.input + k, in.input_stride, inputs);
+      LoadVectors(weights, 16, quads);
       AddQuad<0>(inputs, quads, weights + 64, sums);
       AddQuad<1>(inputs, quads, weights + 128, sums);
       AddQuad<2>(inputs, quads, weights + 192, sums);
@@ -58,7 +53,7 @@ struct DotGemm : Neon, GemmDefaults {
       for (int r = 0; r < kTileRows; ++r) {
         inputs[r] = BroadcastQuad(in.input + r * in.input_stride + k);
       }
-      Load(weights, 16, quads);
+      LoadVectors(weights, 16, quads);
       AddQuad<3>(inputs, quads, nullptr, sums);
     }
   }
@@ -86,10 +81,16 @@ struct DotDepthwise : Neon {
   [[gnu::always_inline]] static void Accumulate(const int8_t* words,
                                                 const int8_t* weights,
                                                 Sums (&sums)[kVectors]) {
+    int8x16_t inputs[kVectors];
+    LoadVectors(words, 16, inputs);
+#if !defined(__clang__)
+    // GCC would move each load down to its use, which then waits for it.
+    WEEBILL_INT8_UNROLL
+    for (int v = 0; v < kVectors; ++v) Pin(inputs[v]);
+#endif
     WEEBILL_INT8_UNROLL
     for (int v = 0; v < kVectors; ++v) {
-      sums[v] = vdotq_s32(sums[v], vld1q_s8(words + v * 16),
-                          vld1q_s8(weights + v * 16));
+      sums[v] = vdotq_s32(sums[v], inputs[v], vld1q_s8(weights + v * 16));
     }
   }
 };

@@ -36,6 +36,14 @@ struct Neon {
     return vreinterpretq_s8_s32(Splat(LoadAs<int32_t>(bytes)));
   }
 
+  template <int kCount>
+  [[gnu::always_inline]] static void LoadVectors(const int8_t* from,
+                                                 int64_t stride,
+                                                 int8x16_t (&vectors)[kCount]) {
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < kCount; ++i) vectors[i] = vld1q_s8(from + i * stride);
+  }
+
   static int8x16_t Narrow(Sums a, Sums b, Sums c, Sums d,
                           const Limits& limits) {
     const int16x8_t low =
