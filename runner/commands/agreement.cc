@@ -10,7 +10,6 @@ namespace {
 
 // Of a tensor's largest magnitude.
 constexpr double kFloatTolerance = 1e-3;
-constexpr double kFp16Tolerance = 2e-2;
 // The share of indices or flags that near ties between floats may flip.
 constexpr double kFlippedShare = 0.01;
 // The RMS distance, as a share of the range, to which one step may grow.
@@ -54,9 +53,6 @@ Difference Compare(const Array& tuned, const Array& reference) {
 
 }  // namespace
 
-AgreementJudge::AgreementJudge(bool fp16_arithmetic)
-    : float_tolerance_(fp16_arithmetic ? kFp16Tolerance : kFloatTolerance) {}
-
 std::optional<std::string> AgreementJudge::Judge(const Array& tuned,
                                                  const Array& reference,
                                                  bool is_quantized) {
@@ -73,14 +69,14 @@ std::optional<std::string> AgreementJudge::Judge(const Array& tuned,
 
   const double largest =
       std::max(-difference.range.lowest, difference.range.highest);
-  double allowed = is_index ? 0 : float_tolerance_ * largest;
+  double allowed = is_index ? 0 : kFloatTolerance * largest;
   if (is_rounded) allowed = std::max(allowed, 1.0);
   bool agrees = difference.worst <= allowed;
   std::string limit = Cat("the limit is ", allowed);
   if (is_index && !all_identical_) {
     agrees |= difference.differing <= kFlippedShare * tuned.size();
   }
-  if (is_drifting_) {
+  if (is_drifting_ || fp16_arithmetic_) {
     const bool is_byte = is_rounded && ElementSize(type) == 1;
     const double allowed_rms =
         kDriftTolerance * (is_byte ? RangeOf(type) : difference.range).width();

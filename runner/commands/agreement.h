@@ -13,7 +13,9 @@ namespace weebill::runner {
 // differ by depends on what differed before it.
 class AgreementJudge {
  public:
-  explicit AgreementJudge(bool fp16_arithmetic);
+  // With fp16 arithmetic, the statistical bound holds from the first tensor.
+  explicit AgreementJudge(bool fp16_arithmetic)
+      : fp16_arithmetic_(fp16_arithmetic) {}
 
   // How the tensor departs, if it does.
   std::optional<std::string> Judge(const Array& tuned, const Array& reference,
@@ -25,7 +27,7 @@ class AgreementJudge {
   bool is_drifting() const { return is_drifting_; }
 
  private:
-  double float_tolerance_;
+  bool fp16_arithmetic_;
   bool all_identical_ = true;
   bool is_drifting_ = false;
 };
