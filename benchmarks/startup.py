@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
+import race_sets
 from peers import CONVERTED
 from race import ROOT, Command, cpu_name, print_header, print_row
 from startup_peers import PEERS, Inputs
@@ -29,11 +30,10 @@ Row = dict[str, float]
 
 
 def fetch_minilm() -> Path:
-    from huggingface_hub import hf_hub_download
-
+    """In our own folder, since the converters write beside it."""
     link = CONVERTED / f"{MINILM}.onnx"
     if not link.exists():
-        link.symlink_to(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+        link.symlink_to(race_sets.minilm("model", 1).path)
     return link
 
 
