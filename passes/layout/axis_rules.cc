@@ -34,9 +34,10 @@ int FromStart(int axis, size_t rank) {
 
 // These work along the last axis, which must stay last.
 bool WorksOnRows(const Node& node) {
-  return As<ops::Softmax>(node) != nullptr ||
-         (As<ops::LayerNorm>(node) != nullptr &&
-          node.inputs.size() <= ops::LayerNorm::kResidual);
+  constexpr int kResidual = ops::LayerNorm::kResidual;
+  if (!As<ops::LayerNorm>(node)) return As<ops::Softmax>(node) != nullptr;
+  return node.inputs.size() <= kResidual ||
+         node.inputs[kResidual] == graph::kNoValue;
 }
 
 bool HasBlockScales(const graph::TensorType& type) {
