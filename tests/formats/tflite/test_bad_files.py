@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import runner
 from support.check import check_refused
+from support.mutants import load_and_run
 from support.tflite_builder import Model, Type, int8, make_sparse, pack, unpack
 
 EXPORTS = Path(__file__).with_name("keras_exports")
@@ -155,17 +155,6 @@ def mutate_field(file, rng):
         tensor.type = rng.integers(20)
     else:
         tensor.shape, tensor.shapeSignature = rng.integers(0, 4, rng.integers(6)), None
-
-
-def load_and_run(content, folder):
-    """Any outcome will do but a crash, or a refusal that does not say why."""
-    (folder / "mutant").write_bytes(content)
-    try:
-        runner.output_of("bench", folder / "mutant", "--runs", 1, "--warmup", 0, "--timeout", 1)
-    except runner.RunnerError as error:
-        assert len(str(error)) > 20
-        return False
-    return True
 
 
 @pytest.mark.parametrize("name", ["attention_dynrange", "convolutional_int8", "gru_f32"])
