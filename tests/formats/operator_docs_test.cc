@@ -109,8 +109,9 @@ std::string OnnxEntry(std::string_view name) {
 
 void WriteOnnx(std::ostream& page) {
   page << "\n## ONNX\n\nOpsets 7 to " << onnx::kNewestOpset
-       << " are read, each with its own semantics. An unknown domain or "
-          "attribute is refused as an operator is.\n"
+       << " are read, each with its own semantics. A model with an unknown "
+          "domain or "
+          "attribute is refused too.\n"
        << kOnnxLimits
        << "\nA number after an operator is its first opset.\n\n"
           "| family | operators |\n| --- | --- |\n";
@@ -128,10 +129,18 @@ void WriteOnnx(std::ostream& page) {
     }
     page << " |\n";
   }
-  page << "\n| operator | notes |\n| --- | --- |\n";
+  // Operators with the same note share a row.
+  std::map<std::string_view, std::string> sharing;
   for (const auto& [name, text] : notes) {
-    page << "| `" << name << "` | " << text << " |\n";
+    std::string& names = sharing[text];
+    names.append(names.empty() ? "`" : ", `").append(name).append("`");
   }
+  std::set<std::string> rows;
+  for (const auto& [text, names] : sharing) {
+    rows.insert("| " + names + " | " + std::string(text) + " |\n");
+  }
+  page << "\n| operators | notes |\n| --- | --- |\n";
+  for (const std::string& row : rows) page << row;
 }
 
 TEST(OperatorDocs, AreUpToDate) {
