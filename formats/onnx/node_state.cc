@@ -28,6 +28,8 @@ const char* KindName(Attribute::Kind kind) {
       return "a list of strings";
     case kSparseTensor:
       return "a sparse tensor";
+    case kUndefined:
+      break;
   }
   return "of an unsupported type";
 }

@@ -24,6 +24,7 @@ Port PortNamed(std::string_view name) {
 
 absl::Status CheckNames(const GraphMessage& graph, const ReadOptions& options) {
   std::vector<Port> inputs;
+  inputs.reserve(graph.inputs.size());
   for (const ValueInfo& input : graph.inputs) {
     inputs.push_back(PortNamed(input.name));
   }

@@ -30,6 +30,7 @@ struct GraphMessage;
 struct Attribute {
   // As the file numbers them.
   enum class Kind {
+    kUndefined = 0,
     kFloat = 1,
     kInt = 2,
     kString = 3,
@@ -44,7 +45,7 @@ struct Attribute {
   std::string_view name;
   // In a function: the caller's attribute that this stands for.
   std::string_view reference;
-  Kind kind = {};
+  Kind kind = Kind::kUndefined;
   float real = 0;
   int64_t integer = 0;
   std::string_view bytes;  // A string, or a tensor's message.
