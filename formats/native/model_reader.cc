@@ -133,6 +133,8 @@ absl::Status ModelReader::ReadEncodings() {
     if (zero_points.empty()) quantization->zero_points.resize(scales.size());
     encoding.quantization = quantization;
     // The numbers are checked now, and the axis once there is a shape.
+    // Until then, each block counts as one element.
+    quantization->block_size = table.block_size() == 0 ? 0 : 1;
     WEEBILL_RETURN_IF_ERROR(graph::Validate({encoding, {std::ssize(scales)}}));
     quantization->axis = table.axis();
     quantization->block_size = table.block_size();
