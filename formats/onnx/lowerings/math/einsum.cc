@@ -64,7 +64,7 @@ absl::StatusOr<Labels> ParseOutput(std::optional<std::string_view> term,
     std::ranges::sort(once);
     return digits + once;
   }
-  WEEBILL_ASSIGN_OR_RETURN(const Labels output,
+  WEEBILL_ASSIGN_OR_RETURN(Labels output,
                            ParseLabels(*term, std::ssize(digits)));
   for (const char label : output) {
     if (!HasLabel(all, label) || std::ranges::count(output, label) > 1) {
