@@ -116,5 +116,6 @@ def test_follows_the_specification(name):
 
 @pytest.mark.parametrize("name", sorted(REFUSED), ids=label)
 def test_is_refused_by_name(name):
-    with pytest.raises(runner.RunnerError, match="|".join(CASES[name])):
+    names = [*CASES[name], "node '[^']+'"]  # Of an operator, or of a node.
+    with pytest.raises(runner.RunnerError, match="|".join(names)):
         runner.run(FOLDER / name / "model.onnx", read_tensors(name, "input"))
