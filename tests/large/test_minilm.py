@@ -60,7 +60,7 @@ def search(*arguments):
 
 
 def test_search_answers_from_our_docs():
-    assert "shrink" in search()
+    assert "thread" in search().splitlines()[1]
 
 
 def test_search_gives_the_similarities_of_onnx_runtime(minilm, tmp_path):

@@ -41,7 +41,10 @@ def test_is_fused(model):
 @each_model
 def test_agrees_with_onnx_runtime(model, rng):
     oracle = OnnxRuntime(model)
-    for batch, length, past in [(1, 1, 0), (2, 7, 0), (3, 1, 9), (1, 51, 4)]:
+    sizes = [(1, 1, 0), (2, 7, 0), (3, 1, 9), (1, 51, 4)]
+    if model.stem == "builtin_sdpa_script_14":
+        sizes = [(2, 5, 0)]  # Tracing this layer fixes the example's shape.
+    for batch, length, past in sizes:
         if oracle.inputs[0].name == "ids":
             inputs = text_inputs(oracle, rng, batch, length, past)
         else:
