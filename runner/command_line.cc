@@ -1,21 +1,22 @@
 #include "runner/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <functional>
 
+#include "runner/bench/benchmark_model.h"
 #include "runner/commands/bench.h"
+#include "runner/commands/compare.h"
 #include "runner/commands/convert.h"
 #include "runner/commands/inspect.h"
 #include "runner/commands/run.h"
 #include "runner/commands/verify.h"
 #include "runner/error.h"
+#include "runner/names.h"
 #include "runner/text.h"
 #include "weebill/model.h"
 
 namespace weebill::runner {
 namespace {
-
-constexpr int kMostThreads = 256;
-constexpr int kMostRuns = 100'000'000;
 
 // An option that may be repeated, and takes one argument each time.
 template <typename T>
@@ -24,6 +25,33 @@ CLI::Option* AddList(CLI::App& command, const char* name, const char* argument,
   return command.add_option(name, values, help)
       ->type_name(argument)
       ->allow_extra_args(false);
+}
+
+using Setter = std::function<void(const std::string&)>;
+
+CLI::Option* AddParsed(CLI::App& command, const char* name,
+                       const char* argument, const Setter& set,
+                       const std::string& help) {
+  return command.add_option_function<std::string>(name, set, help)
+      ->type_name(argument);
+}
+
+CLI::Option* AddNumber(CLI::App& command, const char* name,
+                       const char* argument, std::optional<double>& value,
+                       double least, double most, const std::string& help) {
+  const auto set = [=, &value](const std::string& text) {
+    value = NumberIn(name, text, least, most);
+  };
+  return AddParsed(command, name, argument, set, help);
+}
+
+template <typename Value>
+CLI::Option* AddInteger(CLI::App& command, const char* name, Value& value,
+                        int least, int most, const std::string& help) {
+  const auto set = [=, &value](const std::string& text) {
+    value = IntegerIn(name, text, least, most);
+  };
+  return AddParsed(command, name, "N", set, help);
 }
 
 void AddIsa(CLI::App& command, Flags& flags) {
@@ -35,10 +63,8 @@ void AddIsa(CLI::App& command, Flags& flags) {
           Cat("--isa ", Quoted(name), " is unknown; choose from ", choices));
     }
   };
-  command
-      .add_option_function<std::string>("--isa", set,
-                                        "Cap the instruction set: " + choices)
-      ->type_name("NAME");
+  AddParsed(command, "--isa", "NAME", set,
+            "Cap the instruction set: " + choices);
 }
 
 void AddLoadFlags(CLI::App& command, Flags& flags) {
@@ -68,8 +94,19 @@ void AddExecutorFlags(CLI::App& command, Flags& flags) {
   command.option_defaults()->group("Running");
   command.add_option("--entry", flags.entry, "The entry point (signature)")
       ->type_name("NAME");
-  command.add_option("--threads", flags.threads, "Threads (default 1)")
-      ->check(CLI::Range(1, kMostThreads));
+  if (command.get_name() == "bench") {
+    const auto set = [&flags](const std::string& list) {
+      for (const std::string& count : Split(list, ',')) {
+        flags.bench.thread_sweep.push_back(
+            IntegerIn("--threads", count, 1, kMostThreads));
+      }
+    };
+    AddParsed(command, "--threads", "N[,N...]", set,
+              "Threads (default 1); a list is a sweep");
+  } else {
+    AddInteger(command, "--threads", flags.threads, 1, kMostThreads,
+               "Threads (default 1)");
+  }
   command
       .add_option("--timeout", flags.timeout_seconds,
                   "Fail a run that takes longer")
@@ -93,6 +130,10 @@ void AddInputFlags(CLI::App& command, Flags& flags) {
   AddList(command, "--input", "[NAME=]FILE", flags.inputs,
           "A .npy file or a picture; by name, else in order")
       ->allow_extra_args();
+  AddList(command, "--value", "NAME=V[,V...]", flags.values,
+          "Fill an input with one number, or with one for each element");
+  AddList(command, "--range", "NAME=LOW,HIGH", flags.ranges,
+          "Fill an input with seeded random numbers in this range");
   AddList(command, "--mean", "M[,M,M]", flags.mean,
           "Subtract this from pixels in 0..255")
       ->delimiter(',');
@@ -116,7 +157,103 @@ CLI::App& AddCommand(CLI::App& app, Flags& flags, const std::string& name,
   return command;
 }
 
-void AddCommands(CLI::App& app, Flags& flags) {
+void AddTimingFlags(CLI::App& command, Flags& flags) {
+  command.option_defaults()->group("Timing");
+  AddNumber(command, "--max-secs", "SECONDS", flags.max_seconds, 0,
+            kMostSeconds, "Stop early after this long");
+  AddParsed(
+      command, "--cpus", "LIST",
+      [&flags](const std::string& list) { flags.cpus = list; },
+      "Run only on these CPUs, such as 0,4-7");
+}
+
+void AddBenchFlags(CLI::App& command, Flags& flags) {
+  BenchFlags& bench = flags.bench;
+  AddTimingFlags(command, flags);
+  AddInteger(command, "--runs", flags.runs, 1, kMostRuns,
+             Cat("Timed runs (default ", kDefaultBenchRuns, ")"));
+  AddInteger(
+      command, "--warmup", bench.warmup, 0, kMostRuns,
+      Cat("Untimed runs before them (default ", kDefaultWarmupRuns, ")"));
+  AddNumber(command, "--min-secs", "SECONDS", bench.min_seconds, 0,
+            kMostSeconds, "Go on for at least this long");
+  AddNumber(command, "--rate", "HZ", bench.rate_hz, kLowestRate, kHighestRate,
+            "Start runs at this pace, as a camera or microphone would");
+  AddNumber(command, "--deadline-ms", "MS", bench.deadline_ms, 0,
+            1e3 * kMostSeconds, "Count the runs that take longer");
+  AddInteger(command, "--executors", bench.executors, 1, kMostThreads,
+             "Run this many executors of the model at once");
+  command
+      .add_option("--shape-trace", bench.shape_trace,
+                  "Give each run the shapes on a line of this file")
+      ->type_name("FILE")
+      ->excludes("--executors");
+  command.get_option("--shape")->description(
+      "Pin an input's dimensions, or free them with ?; a list is a sweep");
+
+  command.option_defaults()->group("Profiling");
+  command.add_flag("--profile", bench.profile, "Show the time of each node");
+  command
+      .add_option("--trace", bench.trace, "Write a trace that Perfetto opens")
+      ->type_name("FILE.json");
+  command
+      .add_option("--report", bench.report,
+                  "Write a page with the histogram, profile and arena")
+      ->type_name("FILE.html");
+}
+
+void AddBenchmarkModelFlags(CLI::App& command, BenchmarkModelArguments& given) {
+  command.get_option("MODEL")->required(false);
+  command.option_defaults()->group("As in TFLite's benchmark_model");
+  for (const BenchmarkModelFlag& flag : BenchmarkModelFlags()) {
+    const auto set = [&](const std::string& text) { given[flag.name] = text; };
+    const auto turn = [set](int64_t count) {
+      set(count > 0 ? "true" : "false");
+    };
+    CLI::Option* option =
+        flag.argument != nullptr
+            ? AddParsed(command, flag.name, flag.argument, set, "")
+            : command.add_flag_function(flag.name, turn);
+    // As in that tool, a flag may be repeated.
+    option->take_last();
+    if (flag.same_as != nullptr)
+      option->excludes(command.get_option(flag.same_as));
+  }
+}
+
+void AddCompareFlags(CLI::App& command, Flags& flags) {
+  CompareFlags& compare = flags.compare;
+  command.get_option("MODEL")->description("A, the model as it was");
+  command.add_option("CHANGED", compare.other_model, "B, the model to judge")
+      ->required();
+  AddTimingFlags(command, flags);
+  const auto set = [&compare](const std::string& text) {
+    // A bare 5 or 0.05 could mean either of two things.
+    const std::optional<double> percent = ParseNumber(
+        text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    if (!percent || *percent < 0 || (*percent > 0 && !text.ends_with('%'))) {
+      WrongForm("--max-regression", text, "a percentage, such as 5%");
+    }
+    compare.max_regression = *percent / 100;
+  };
+  AddParsed(command, "--max-regression", "P%", set,
+            "Fail if B is shown to be more than this much slower (default 5%)");
+  AddInteger(command, "--rounds", compare.rounds, kFewestRounds, kMostRuns,
+             "Rounds (default 16, and up to 64 while noise hides the answer)");
+}
+
+void AddVerifyFlags(CLI::App& command, Flags& flags) {
+  AddInteger(command, "--runs", flags.runs, 1, kMostRuns,
+             "Runs in a row (default 1)");
+  AddList(command, "--expect", "[NAME=]FILE", flags.expectations,
+          "Check a tensor against this .npy file from another engine")
+      ->excludes("--runs");
+  AddNumber(command, "--tolerance", "SHARE", flags.tolerance, 0, 1,
+            "What it may differ by, as a share of its largest magnitude")
+      ->needs("--expect");
+}
+
+void AddCommands(CLI::App& app, Flags& flags, BenchmarkModelArguments& given) {
   CLI::App& run =
       AddCommand(app, flags, "run", Run, "Run a model on your inputs",
                  "model.tflite --input cat.jpg --labels labels.txt");
@@ -126,24 +263,32 @@ void AddCommands(CLI::App& app, Flags& flags) {
   run.add_option("--labels", flags.labels,
                  "Print the top five classes, named one a line in this file")
       ->type_name("FILE");
+  AddList(run, "--dump", "NAME", flags.dumps,
+          "Save any tensor as dump_0.npy, dump_1.npy, ...");
   run.add_flag("--stream", flags.stream,
                "Each .npy input and output has a leading axis of runs");
 
   CLI::App& bench =
       AddCommand(app, flags, "bench", Bench, "Measure latency and memory",
                  "model.tflite --threads 2 --runs 200 --json");
-  bench
-      .add_option("--runs", flags.runs,
-                  Cat("Timed runs (default ", kDefaultBenchRuns, ")"))
-      ->check(CLI::Range(1, kMostRuns));
-  bench
-      .add_option("--warmup", flags.warmup,
-                  Cat("Untimed runs before them (default ", flags.warmup, ")"))
-      ->check(CLI::Range(0, kMostRuns));
+  AddBenchFlags(bench, flags);
+  AddBenchmarkModelFlags(bench, given);
 
   AddCommand(app, flags, "inspect", Inspect,
              "Show a model's tensors, nodes and memory plan",
              "model.tflite --shape 'image=1x?x?x3'");
+
+  AddVerifyFlags(
+      AddCommand(
+          app, flags, "verify", Verify,
+          "Check the results against the reference path, or another engine's",
+          "model.tflite --input cat.jpg"),
+      flags);
+
+  AddCompareFlags(AddCommand(app, flags, "compare", Compare,
+                             "Tell whether a changed model is slower",
+                             "old.tflite new.onnx --max-regression 5%"),
+                  flags);
 
   CLI::App& convert =
       AddCommand(app, flags, "convert", ConvertModel,
@@ -152,12 +297,6 @@ void AddCommands(CLI::App& app, Flags& flags) {
   convert.add_option("OUT", flags.destination, "The file to write")->required();
   convert.add_flag("--fp16-weights", flags.float16,
                    "Store weights as float16, and report the outputs' drift");
-
-  AddCommand(app, flags, "verify", Verify,
-             "Check the tuned path against the reference path",
-             "model.tflite --input cat.jpg")
-      .add_option("--runs", flags.runs, "Runs in a row (default 1)")
-      ->check(CLI::Range(1, kMostRuns));
 }
 
 // The flags of the command that was called, or else the commands.
@@ -182,7 +321,8 @@ Flags ParseCommandLine(int argc, const char* const* argv) {
   app.add_flag("--list-isas", list_isas,
                "List the instruction sets that this CPU runs");
   app.require_subcommand(0, 1);
-  AddCommands(app, flags);
+  BenchmarkModelArguments benchmark_model_arguments;
+  AddCommands(app, flags, benchmark_model_arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -192,6 +332,10 @@ Flags ParseCommandLine(int argc, const char* const* argv) {
     throw UsageError(Cat(error.what(), "\n", Choices(app)));
   } catch (const CLI::ParseError& error) {
     throw UsageError(Cat(error.what(), "; see --help"));
+  }
+  ApplyBenchmarkModelFlags(benchmark_model_arguments, flags);
+  if (flags.command == Bench && flags.model.empty()) {
+    throw UsageError("MODEL or --graph is required; see --help");
   }
   if (list_isas) {
     for (const Isa isa : AvailableIsas()) PrintLine(IsaName(isa));

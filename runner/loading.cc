@@ -1,9 +1,7 @@
 #include "runner/loading.h"
 
-#include <charconv>
 #include <chrono>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include "runner/data/files.h"
@@ -17,28 +15,16 @@ namespace {
 
 constexpr double kLongestTimeoutSeconds = 1e9;
 
-[[noreturn]] void WrongForm(const char* flag, const std::string& argument,
-                            const std::string& form) {
-  throw UsageError(Cat(flag, " ", Quoted(argument), ": expected ", form));
-}
-
 void AddShape(const std::string& argument, LoadOptions& options) {
-  constexpr char kForm[] =
-      "NAME=SHAPE, such as image=1x224x224x3, with ? for a dynamic dimension";
   const std::vector<Assignment> readings = Readings(argument);
-  if (readings.empty() || argument.ends_with('x')) {
-    WrongForm("--shape", argument, kForm);
+  const std::optional<std::vector<int64_t>> shape =
+      readings.empty() ? std::nullopt : ParseSizes(readings[0].value);
+  if (!shape) {
+    WrongForm("--shape", argument,
+              "NAME=SHAPE, such as image=1x224x224x3, with ? for a dynamic "
+              "dimension");
   }
-  std::vector<int64_t> shape;
-  std::istringstream extents(readings[0].value);
-  for (std::string text; std::getline(extents, text, 'x');) {
-    int64_t& extent = shape.emplace_back(kDynamic);
-    if (text == "?") continue;
-    const char* end = text.data() + text.size();
-    const bool is_number = std::from_chars(text.data(), end, extent).ptr == end;
-    if (!is_number || extent < 0) WrongForm("--shape", argument, kForm);
-  }
-  options.shapes[readings[0].name] = shape;
+  options.shapes[readings[0].name] = *shape;
 }
 
 void AddLayout(const std::string& argument, LoadOptions& options) {
@@ -48,15 +34,6 @@ void AddLayout(const std::string& argument, LoadOptions& options) {
   }
   options.layouts[Readings(argument)[0].name] =
       is_nchw ? ImageLayout::kNchw : ImageLayout::kNhwc;
-}
-
-Assignment SplitConstant(const std::string& argument) {
-  const std::vector<Assignment> readings = Readings(argument);
-  if (readings.empty()) WrongForm("--constant", argument, "NAME=FILE");
-  for (const Assignment& reading : readings) {
-    if (FileExists(reading.value)) return reading;
-  }
-  return readings[0];
 }
 
 // The inputs of all entry points, before any is fixed. There are none if the
@@ -80,7 +57,7 @@ std::map<std::string, Array> ReadConstants(const Flags& flags,
   if (flags.constants.empty()) return constants;
   const std::vector<TensorInfo> inputs = FreeInputs(flags.model, options);
   for (const std::string& argument : flags.constants) {
-    const auto [name, path] = SplitConstant(argument);
+    const auto [name, path] = NameAndFile("--constant", argument);
     Array array = ParseNpy(ReadFile(path), path);
     if (const std::optional<size_t> index = FindTensor(inputs, name)) {
       array = Narrowed(std::move(array), inputs[*index].type, path);
@@ -158,21 +135,26 @@ void CheckLoaded(const Status& status, const Flags& flags) {
   Check(status);
 }
 
-Model LoadModel(const Flags& flags) {
+Model ReloadModel(const Flags& flags) {
   Result<Model> model = Model::Load(flags.model, LoadingOf(flags).options);
   CheckLoaded(model.status(), flags);
-  if (!model->cache_status().ok()) {
-    Note("the model is not cached: " + model->cache_status().message());
+  return *std::move(model);
+}
+
+Model LoadModel(const Flags& flags) {
+  Model model = ReloadModel(flags);
+  if (!model.cache_status().ok()) {
+    Note("the model is not cached: " + model.cache_status().message());
   }
-  if (flags.isa && *flags.isa != model->isa()) {
+  if (flags.isa && *flags.isa != model.isa()) {
     Note(Cat("this CPU lacks ", IsaName(*flags.isa), "; using ",
-             IsaName(model->isa())));
+             IsaName(model.isa())));
   }
-  if (flags.fp16_arithmetic && !model->fp16_arithmetic()) {
-    Note(Cat("this CPU has no fp16 arithmetic with ", IsaName(model->isa()),
+  if (flags.fp16_arithmetic && !model.fp16_arithmetic()) {
+    Note(Cat("this CPU has no fp16 arithmetic with ", IsaName(model.isa()),
              "; using float32"));
   }
-  return *std::move(model);
+  return model;
 }
 
 const EntryPoint& FindEntryPoint(const Model& model, const std::string& name) {

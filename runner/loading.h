@@ -20,6 +20,8 @@ Loading LoadingOf(const Flags& flags);
 void CheckLoaded(const Status& status, const Flags& flags);
 
 Model LoadModel(const Flags& flags);
+// The same, without the notes that the first load gave.
+Model ReloadModel(const Flags& flags);
 
 // The first, if the name is empty.
 const EntryPoint& FindEntryPoint(const Model& model, const std::string& name);

@@ -8,7 +8,8 @@ namespace weebill::runner {
 // Gives each input that has no shape yet one that the model admits.
 void ChooseShapes(Job& job);
 
-// Fills the inputs that have no file with seeded random values, and says so.
+// Fills the inputs that have no file with what --value or --range say, or
+// else with seeded values that are likely to be valid, and says so.
 void MakeUpInputs(Job& job);
 
 }  // namespace weebill::runner

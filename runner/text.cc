@@ -80,9 +80,20 @@ std::string TypeText(const TensorInfo& tensor) {
   return Cat(ElementTypeName(tensor.type), " [", extents, "]");
 }
 
+std::string SizesText(const TensorInfo& tensor) {
+  const auto size = [](const Dimension& dimension) { return dimension.size; };
+  return tensor.shape.empty() ? "scalar" : Join(tensor.shape, size, "x");
+}
+
+std::string ShapesText(const InputShapes& shapes) {
+  return Join(shapes, [](const auto& named) {
+    return Quoted(named.first) + " " + named.second.ToString();
+  });
+}
+
 void PrintLine(std::string_view line) { std::cout << Printable(line) << '\n'; }
 
-void PrintTable(const std::vector<std::vector<std::string>>& rows, int indent) {
+std::vector<std::string> AlignedLines(const Table& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -90,13 +101,21 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows, int indent) {
       widths[i] = std::clamp(row[i].size(), widths[i], kWidestColumn);
     }
   }
+  std::vector<std::string> lines;
   for (const auto& row : rows) {
-    std::string line(indent, ' ');
+    std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
       line += row[i];
       line.append(widths[i] - std::min(widths[i], row[i].size()) + 2, ' ');
     }
-    PrintLine(line.substr(0, line.find_last_not_of(' ') + 1));
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  return lines;
+}
+
+void PrintTable(const Table& rows, int indent) {
+  for (const std::string& line : AlignedLines(rows)) {
+    PrintLine(std::string(indent, ' ') + line);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "weebill/info.h"
+#include "weebill/executor.h"
 
 namespace weebill::runner {
 
@@ -46,10 +46,20 @@ std::string ShapeText(std::span<const int64_t> extents);
 // Such as "float32 [1, ?(h+1)/2]", where "?" marks a dynamic dimension.
 std::string TypeText(const TensorInfo& tensor);
 
+// Such as "1x224x224x3".
+std::string SizesText(const TensorInfo& tensor);
+// Such as "'image' [1, 28, 28, 1]".
+std::string ShapesText(const InputShapes& shapes);
+
+using Table = std::vector<std::vector<std::string>>;
+
+// A line for each row, with the columns lined up.
+std::vector<std::string> AlignedLines(const Table& rows);
+
 // These escape what they print. Results go to standard output, and notes to
 // standard error.
 void PrintLine(std::string_view line = "");
-void PrintTable(const std::vector<std::vector<std::string>>& rows, int indent);
+void PrintTable(const Table& rows, int indent);
 void Note(std::string_view message);
 
 }  // namespace weebill::runner

@@ -32,3 +32,7 @@ foreach(folder ops passes formats engine)
   list(FILTER sources EXCLUDE REGEX "/tests/ops/kernels/")
   weebill_test(${folder} weebill_test_support ${sources})
 endforeach()
+
+# The rest of the runner is tested from Python, as a program.
+weebill_test(runner weebill_base
+  ${CMAKE_CURRENT_SOURCE_DIR}/runner/statistics_test.cc ${PROJECT_SOURCE_DIR}/runner/timing/statistics.cc)

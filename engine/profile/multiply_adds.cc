@@ -6,10 +6,12 @@
 #include "ops/product/matmul.h"
 #include "ops/product/operands.h"
 #include "ops/product/transpose_conv.h"
+#include "ops/recurrent/gru.h"
 #include "ops/recurrent/lstm.h"
 #include "ops/recurrent/rnn.h"
 #include "ops/recurrent/sequence.h"
 #include "ops/recurrent/svdf.h"
+#include "ops/transformer/attention.h"
 
 namespace weebill::engine {
 namespace {
@@ -33,6 +35,13 @@ double MatMulProducts(const ops::MatMul& op, const ops::BoundNode& in) {
   const graph::Extents a = in.input(ops::kProductInput).shape;
   const int64_t depth = a[a.size() - (op.attrs.transpose_a ? 2 : 1)];
   return ElementsOf(in.output().shape) * static_cast<double>(depth);
+}
+
+// Scores and then values, for every key, even if it is masked.
+double AttentionProducts(const ops::BoundNode& in) {
+  // In the order of `AttentionDims`: four counts, and two depths.
+  return ElementsOf(in.dims.first(4)) *
+         static_cast<double>(in.dims[4] + in.dims[5]);
 }
 
 double StepProducts(const ops::BoundNode& in, int weights) {
@@ -75,10 +84,15 @@ double MultiplyAdds(const graph::Node& node, const ops::BoundNode& in) {
   }
   if (const auto* op = As<ops::MatMul>(node)) return MatMulProducts(*op, in);
   if (const auto* op = As<ops::Chain>(node)) return ChainProducts(*op, in);
+  if (As<ops::Attention>(node)) return AttentionProducts(in);
   if (As<ops::Rnn>(node)) return StepProducts(in, ops::kRecurrentWeights);
   if (As<ops::Lstm>(node) || As<ops::IntegerLstm>(node)) {
     return StepProducts(in, ops::kRecurrentWeights) +
            StepProducts(in, ops::kLstmProjection);
+  }
+  if (As<ops::Gru>(node)) {
+    return StepProducts(in, ops::kRecurrentWeights) +
+           StepProducts(in, ops::kGruCandidateWeights);
   }
   if (As<ops::Svdf>(node)) return ElementsOf(in.input(1).shape);
   return 0;

@@ -8,6 +8,9 @@
 
 namespace weebill::runner {
 
+// What a float may differ by, as a share of its tensor's largest magnitude.
+inline constexpr double kFloatTolerance = 1e-3;
+
 // Decides whether the tuned path's tensors agree with the reference path's. It
 // sees them in the order in which they are computed, since what a tensor may
 // differ by depends on what differed before it.

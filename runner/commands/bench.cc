@@ -1,120 +1,101 @@
 #include "runner/commands/bench.h"
 
-#include <sys/resource.h>
+#include <iostream>
 
-#include <algorithm>
-#include <chrono>
-#include <fstream>
-#include <numeric>
-
+#include "runner/bench/benchmark_model.h"
+#include "runner/bench/measurement.h"
 #include "runner/commands/json.h"
+#include "runner/data/files.h"
 #include "runner/error.h"
-#include "runner/loading.h"
-#include "runner/made_up_inputs.h"
+#include "runner/names.h"
+#include "runner/reports/bench_tables.h"
+#include "runner/reports/html.h"
 #include "runner/text.h"
+#include "runner/timing/machine.h"
 
 namespace weebill::runner {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double MillisecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(Clock::now() - start)
-      .count();
-}
-
-double TimeRun(Executor& executor) {
-  const Clock::time_point start = Clock::now();
-  const Status status = executor.Run();
-  const double milliseconds = MillisecondsSince(start);
-  Check(status);
-  return milliseconds;
-}
-
-std::vector<Statistic> Statistics(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  // By nearest rank, so that each is a time that some run took.
-  const auto percentile = [&](size_t percent) {
-    return samples[(samples.size() * percent + 99) / 100 - 1];
-  };
-  const double sum = std::accumulate(samples.begin(), samples.end(), 0.0);
-  return {{"min", samples.front()}, {"mean", sum / samples.size()},
-          {"p50", percentile(50)},  {"p90", percentile(90)},
-          {"p99", percentile(99)},  {"max", samples.back()}};
-}
-
-size_t PeakResidentBytes() {
-#ifdef __APPLE__
-  rusage usage = {};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss;
-#else
-  // On Linux, getrusage also counts the process that started this one.
-  std::ifstream status("/proc/self/status");
-  size_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
+// Lists of shapes go side by side, and a single shape holds for all of them.
+std::vector<std::vector<std::string>> ShapeSweep(
+    const std::vector<std::string>& arguments) {
+  std::vector<std::vector<std::string>> steps = {arguments};
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::vector<Assignment> readings = Readings(arguments[i]);
+    if (readings.empty()) continue;
+    const std::vector<std::string> shapes = Split(readings[0].value, ',');
+    if (shapes.size() == 1) continue;
+    if (steps.size() == 1) steps.resize(shapes.size(), arguments);
+    if (steps.size() != shapes.size()) {
+      WrongForm("--shape", arguments[i],
+                Cat("one shape, or ", steps.size(), " as the list before has"));
+    }
+    for (size_t k = 0; k < shapes.size(); ++k) {
+      steps[k][i] = readings[0].name + "=" + shapes[k];
+    }
   }
-  return kibibytes * 1024;
-#endif
+  return steps;
 }
 
-void Print(const BenchReport& report) {
-  const auto milliseconds = [](double value) {
-    return Fixed(value, value < 0.1 ? 4 : 3);
-  };
-  const auto statistic = [&](const Statistic& each) {
-    return Cat(each.name, " ", milliseconds(each.value));
-  };
-  const auto input = [](const auto& named) {
-    return Quoted(named.first) + " " + named.second.ToString();
-  };
-  PrintTable(
-      {{"model", report.model},
-       {"inputs", Join(report.shapes, input)},
-       {"isa", IsaName(report.isa)},
-       {"threads", Cat(report.threads)},
-       {"runs", Cat(report.runs, ", after the first and ", report.warmup,
-                    " to warm up")},
-       {"load ms", milliseconds(report.load_ms)},
-       {"first run ms", milliseconds(report.first_run_ms)},
-       {"latency ms", Join(report.latency_ms, statistic)},
-       {"memory", Cat("arena ", BytesText(report.memory.arena_bytes),
-                      ", weights ", BytesText(report.memory.weight_bytes),
-                      ", peak resident ", BytesText(report.peak_rss_bytes))}},
-      0);
+// The flags of each measurement.
+std::vector<Flags> Sweep(const Flags& flags) {
+  std::vector<int> thread_counts = flags.bench.thread_sweep;
+  if (thread_counts.empty()) thread_counts = {flags.threads};
+  std::vector<Flags> steps;
+  for (const std::vector<std::string>& shapes : ShapeSweep(flags.shapes)) {
+    for (const int threads : thread_counts) {
+      Flags& step = steps.emplace_back(flags);
+      step.shapes = shapes;
+      step.threads = threads;
+    }
+  }
+  const BenchFlags& bench = flags.bench;
+  if (steps.size() > 1 && !(bench.trace.empty() && bench.report.empty())) {
+    throw UsageError("--trace and --report show one measurement, not a sweep");
+  }
+  return steps;
+}
+
+void PrintMeasurements(const std::vector<Measurement>& measurements,
+                       bool with_profile) {
+  for (const Measurement& measurement : measurements) {
+    PrintTable(SummaryTable(measurement), 0);
+    if (!measurement.traced_runs.empty()) {
+      PrintLine();
+      PrintTable(ArenaChangesTable(measurement), 0);
+    }
+    if (with_profile) PrintProfile(measurement);
+    if (measurements.size() > 1) PrintLine();
+  }
+  if (measurements.size() > 1) PrintTable(SweepTable(measurements), 0);
+}
+
+void WriteTrace(const std::string& path, const Profile& profile) {
+  WriteFile(path, profile.TraceJson());
+  if (profile.dropped_events == 0) return;
+  Note(Cat("the trace has the first ", profile.events.size(), " events, and ",
+           "leaves out ", profile.dropped_events));
 }
 
 }  // namespace
 
 void Bench(const Flags& flags) {
-  BenchReport report = {.model = flags.model,
-                        .threads = flags.threads,
-                        .warmup = flags.warmup,
-                        .runs = flags.runs.value_or(kDefaultBenchRuns)};
-  const Clock::time_point load_start = Clock::now();
-  const Model model = LoadModel(flags);
-  report.load_ms = MillisecondsSince(load_start);
+  const BenchFlags& bench = flags.bench;
+  if (flags.cpus) PinToCpus(*flags.cpus);
+  std::vector<Measurement> measurements;
+  for (const Flags& step : Sweep(flags)) measurements.push_back(Measure(step));
 
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
-  MakeUpInputs(job);
-  const Clock::time_point executor_start = Clock::now();
-  Executor executor = NewExecutor(job);
-  report.load_ms += MillisecondsSince(executor_start);
-
-  SetInputs(job, 0, executor);
-  report.first_run_ms = TimeRun(executor);
-  for (int i = 0; i < report.warmup; ++i) Check(executor.Run());
-  std::vector<double> samples(report.runs);
-  for (double& sample : samples) sample = TimeRun(executor);
-
-  report.entry_point = job.entry.name;
-  report.isa = model.isa();
-  report.shapes = ShapesOf(job);
-  report.latency_ms = Statistics(std::move(samples));
-  report.memory = ValueOf(executor.MemoryUsage());
-  report.peak_rss_bytes = PeakResidentBytes();
-  flags.json ? PrintJson(report) : Print(report);
+  flags.json ? PrintJson(measurements, flags)
+             : PrintMeasurements(measurements, bench.profile);
+  for (const Measurement& measurement : measurements) {
+    if (!bench.prints_benchmark_model_lines) break;
+    for (const std::string& line : BenchmarkModelLines(measurement)) {
+      (flags.json ? std::cerr : std::cout) << line << '\n';
+    }
+  }
+  if (!bench.trace.empty()) WriteTrace(bench.trace, *measurements[0].profile);
+  if (!bench.report.empty())
+    WriteFile(bench.report, HtmlReport(measurements[0]));
 }
 
 }  // namespace weebill::runner

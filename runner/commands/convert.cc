@@ -1,8 +1,5 @@
 #include "runner/commands/convert.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "runner/commands/json.h"
 #include "runner/error.h"
 #include "runner/inputs.h"
@@ -12,23 +9,6 @@
 
 namespace weebill::runner {
 namespace {
-
-Drift DriftOf(const TensorInfo& info, const Array& before, const Array& after) {
-  Drift drift = {info.name};
-  if (before.extents() != after.extents()) drift.largest_difference = INFINITY;
-  for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
-    const double a = Dequantized(before, i, info);
-    const double b = Dequantized(after, i, info);
-    if (std::isfinite(a)) {
-      drift.largest_magnitude = std::max(drift.largest_magnitude, std::abs(a));
-    }
-    if (a == b || (std::isnan(a) && std::isnan(b))) continue;
-    drift.largest_difference =
-        std::max(drift.largest_difference,
-                 std::isnan(a - b) ? INFINITY : std::abs(a - b));
-  }
-  return drift;
-}
 
 // Runs the source and the new file once, on the same inputs.
 std::vector<Drift> MeasureDrift(const Flags& flags) {
@@ -50,6 +30,11 @@ std::vector<Drift> MeasureDrift(const Flags& flags) {
                              Array(ValueOf(after.Output(i)))));
   }
   return drifts;
+
+
+  Job converted = job;
+  converted.model = ValueOf(Model::Load(flags.destination));
+  return MeasureDrifts(job, converted);
 }
 
 void PrintConversion(const Conversion& conversion, bool float16) {
@@ -60,9 +45,9 @@ void PrintConversion(const Conversion& conversion, bool float16) {
                 " weights became float16, and moved by at most ",
                 report.largest_weight_error));
   for (const Drift& drift : conversion.drifts) {
-    PrintLine(Cat("output ", Quoted(drift.output), " drifts by at most ",
-                  drift.largest_difference, ", where its largest magnitude is ",
-                  drift.largest_magnitude));
+    PrintLine(Cat("output ", Quoted(drift.a_name), " drifts by at most ",
+                  drift.difference.worst, ", where its largest magnitude is ",
+                  drift.difference.largest_magnitude()));
   }
 }
 

@@ -4,17 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "runner/compare/drift.h"
 #include "runner/flags.h"
 #include "weebill/convert.h"
 
 namespace weebill::runner {
-
-// How far one output has moved from the source's, in real numbers.
-struct Drift {
-  std::string output;
-  double largest_difference = 0;
-  double largest_magnitude = 0;  // Of the source's output.
-};
 
 struct Conversion {
   std::string path;

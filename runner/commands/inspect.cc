@@ -12,8 +12,6 @@
 namespace weebill::runner {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
-
 EntryReport InspectEntry(const Model& model, size_t index, const Flags& flags) {
   EntryReport report = {.entry = model.entry_points()[index],
                         .nodes = ValueOf(model.Nodes(index))};
@@ -92,6 +90,10 @@ void PrintNodes(const std::vector<NodeInfo>& nodes) {
     Table table;
     AddRows("in", node.inputs, table);
     AddRows("out", node.outputs, table);
+    if (!node.why_not_fused.empty())
+      PrintTable({{"not fused: " + node.why_not_fused}}, indent + 2);
+    if (!node.why_reference.empty())
+      PrintTable({{"reference loop: " + node.why_reference}}, indent + 2);
     PrintTable(table, indent + 2);
   }
 }
@@ -99,12 +101,9 @@ void PrintNodes(const std::vector<NodeInfo>& nodes) {
 void PrintPlan(const EntryReport& report) {
   if (!report.plan) return PrintLine("  no memory plan: " + report.plan_error);
   const MemoryPlan& plan = *report.plan;
-  const auto input = [](const auto& named) {
-    return Quoted(named.first) + " " + named.second.ToString();
-  };
   PrintLine(report.shapes.empty()
                 ? "  memory plan"
-                : "  memory plan for " + Join(report.shapes, input));
+                : "  memory plan for " + ShapesText(report.shapes));
   Table table = {{"offset", "bytes", "nodes", "holds"}};
   for (const ArenaBlock& block : plan.blocks) {
     table.push_back(

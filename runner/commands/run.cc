@@ -10,6 +10,7 @@
 #include "runner/error.h"
 #include "runner/inputs.h"
 #include "runner/loading.h"
+#include "runner/made_up_inputs.h"
 #include "runner/names.h"
 #include "runner/text.h"
 
@@ -19,17 +20,6 @@ namespace {
 // The JSON has every ranking, and the files every value.
 constexpr size_t kMostRankingsShown = 8;
 constexpr size_t kMostValuesShown = 10;
-
-void RequireInputs(const Job& job) {
-  std::vector<std::string> missing;
-  for (const Input& input : job.inputs) {
-    if (input.array || input.starts_from_zeros()) continue;
-    missing.push_back(Quoted(input.info.name) + " " + TypeText(input.info));
-  }
-  if (missing.empty()) return;
-  throw UsageError("--input [NAME=]FILE is missing for " +
-                   Join(missing, std::identity()));
-}
 
 int64_t CountRuns(const Job& job) {
   const Input* first = nullptr;
@@ -47,18 +37,6 @@ int64_t CountRuns(const Job& job) {
     throw UsageError("--stream needs a .npy input that is not carried");
   }
   return first->array->extents()[0];
-}
-
-std::vector<Array> RunOnce(const Job& job) {
-  Executor executor = NewExecutor(job);
-  SetInputs(job, 0, executor);
-  Check(executor.Run());
-  std::vector<Array> outputs;
-  outputs.reserve(job.entry.outputs.size());
-  for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
-    outputs.emplace_back(ValueOf(executor.Output(i)));
-  }
-  return outputs;
 }
 
 Array EmptyStack(int64_t runs, const TensorView& first) {
@@ -124,14 +102,16 @@ Summary Summarize(const Array& array, const TensorInfo& info) {
   return summary;
 }
 
+// Without labels from a file, each output has those that the model gives it.
 void Classify(const std::vector<std::string>& labels, const std::string& path,
               std::vector<OutputReport>& outputs) {
   bool is_used = false;
   for (OutputReport& output : outputs) {
-    output.rankings = TopFive(output.array, output.info, labels);
+    output.rankings = TopFive(output.array, output.info,
+                              labels.empty() ? output.info.labels : labels);
     is_used |= !output.rankings.empty();
   }
-  if (is_used) return;
+  if (is_used || labels.empty()) return;
   const auto shape = [](const OutputReport& output) {
     return ShapeText(output.array.extents());
   };
@@ -140,14 +120,40 @@ void Classify(const std::vector<std::string>& labels, const std::string& path,
                     Join(outputs, shape)));
 }
 
-void Save(const std::vector<OutputReport>& outputs, const std::string& folder) {
+// Files are numbered, since a model's names are not safe in a path.
+void Save(const char* stem, const std::string& folder,
+          std::vector<OutputReport>& outputs) {
   std::vector<NewFile> files;
   files.reserve(outputs.size());
-  for (const OutputReport& output : outputs) {
+  for (OutputReport& output : outputs) {
     files.push_back(
-        {Cat("output_", files.size(), ".npy"), ToNpy(output.array)});
+        {Cat(stem, "_", files.size(), ".npy"), ToNpy(output.array)});
+    output.file = folder + "/" + files.back().name;
   }
   WriteFiles(folder, files);
+}
+
+std::vector<OutputReport> RunJob(const Job& job, const Flags& flags) {
+  std::vector<OutputReport> outputs;
+  for (Array& array : flags.stream ? RunStream(job) : RunOnce(job)) {
+    const TensorInfo& info = job.entry.outputs[outputs.size()];
+    const Summary summary = Summarize(array, info);
+    outputs.push_back({info, std::move(array), summary});
+  }
+  return outputs;
+}
+
+// They come from a run of their own, since showing a tensor undoes its fusion.
+std::vector<OutputReport> RunForDumps(const Job& job, const Flags& flags) {
+  std::vector<OutputReport> dumps;
+  if (flags.dumps.empty()) return dumps;
+  const Job exposed = Exposing(flags.dumps, job, flags);
+  const std::vector<OutputReport> outputs = RunJob(exposed, flags);
+  dumps.reserve(flags.dumps.size());
+  for (const std::string& name : flags.dumps) {
+    dumps.push_back(outputs[*FindTensor(exposed.entry.outputs, name)]);
+  }
+  return dumps;
 }
 
 std::string ValuesText(const OutputReport& output) {
@@ -182,10 +188,10 @@ void PrintRankings(const std::vector<Ranking>& rankings) {
   }
 }
 
-void Print(const std::vector<OutputReport>& outputs) {
+void Print(const char* role, const std::vector<OutputReport>& outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const OutputReport& output = outputs[i];
-    PrintLine(Cat("output ", i, " ", Quoted(output.info.name), " ",
+    PrintLine(Cat(role, " ", i, " ", Quoted(output.info.name), " ",
                   ElementTypeName(output.array.type()), " ",
                   ShapeText(output.array.extents()),
                   output.rankings.empty() ? ": " + ValuesText(output) : ""));
@@ -197,20 +203,24 @@ void Print(const std::vector<OutputReport>& outputs) {
 
 void Run(const Flags& flags) {
   const Model model = LoadModel(flags);
-  const Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
   RequireInputs(job);
+  MakeUpInputs(job);
   std::vector<std::string> labels;
   if (!flags.labels.empty()) labels = ReadLabels(flags.labels);
 
-  std::vector<OutputReport> outputs;
-  for (Array& array : flags.stream ? RunStream(job) : RunOnce(job)) {
-    const TensorInfo& info = job.entry.outputs[outputs.size()];
-    const Summary summary = Summarize(array, info);
-    outputs.push_back({info, std::move(array), summary});
+  std::vector<OutputReport> dumps = RunForDumps(job, flags);
+  std::vector<OutputReport> outputs = RunJob(job, flags);
+  Classify(labels, flags.labels, outputs);
+  const std::string& folder = flags.output_folder;
+  if (!folder.empty()) Save("output", folder, outputs);
+  if (!dumps.empty()) Save("dump", folder.empty() ? "." : folder, dumps);
+  if (flags.json) return PrintJson(outputs, dumps);
+  Print("output", outputs);
+  Print("dump", dumps);
+  for (const OutputReport& dump : dumps) {
+    Note(Cat("saved ", Quoted(dump.info.name), " as ", dump.file));
   }
-  if (!labels.empty()) Classify(labels, flags.labels, outputs);
-  if (!flags.output_folder.empty()) Save(outputs, flags.output_folder);
-  flags.json ? PrintJson(outputs) : Print(outputs);
 }
 
 }  // namespace weebill::runner

@@ -23,6 +23,7 @@ struct OutputReport {
   Array array;
   Summary summary;
   std::vector<Ranking> rankings;
+  std::string file;  // Where it was saved, if it was.
 };
 
 void Run(const Flags& flags);

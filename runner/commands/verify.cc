@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runner/commands/agreement.h"
+#include "runner/commands/expect.h"
 #include "runner/commands/json.h"
 #include "runner/error.h"
 #include "runner/loading.h"
@@ -102,8 +103,8 @@ std::string ProducerOf(const std::string& tensor, const Job& job) {
   return "";
 }
 
-Verification Compare(const Job& tuned_job, const Model& reference_model,
-                     int runs) {
+Verification ComparePaths(const Job& tuned_job, const Model& reference_model,
+                          int runs) {
   Executor tuned = NewExecutor(tuned_job);
   ExecutorOptions options = tuned_job.options;
   options.realtime = false;
@@ -154,6 +155,7 @@ void Print(const Verification& result) {
 }  // namespace
 
 void Verify(const Flags& flags) {
+  if (!flags.expectations.empty()) return VerifyExpected(flags);
   const Model model = LoadModel(flags);
   Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
   MakeUpInputs(job);
@@ -161,7 +163,7 @@ void Verify(const Flags& flags) {
   reference_flags.isa = Isa::kReference;
   reference_flags.fp16_arithmetic = false;
   const Verification result =
-      Compare(job, LoadModel(reference_flags), flags.runs.value_or(1));
+      ComparePaths(job, LoadModel(reference_flags), flags.runs.value_or(1));
   flags.json ? PrintJson(result) : Print(result);
   if (result.departure) {
     throw Failure(Cat(IsaName(result.isa),

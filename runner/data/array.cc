@@ -191,4 +191,42 @@ double Dequantized(const Array& array, size_t index, const TensorInfo& info) {
   return scales[channel % scales.size()] * (array.Get(index) - zero_point);
 }
 
+Array RealValues(const Array& array, const TensorInfo& info) {
+  if (array.type() == ElementType::kComplex64) return array;
+  Array real(ElementType::kFloat64, array.extents());
+  for (size_t i = 0, count = real.size(); i < count; ++i) {
+    const double value = Dequantized(array, i, info);
+    std::memcpy(&real.bytes()[i * sizeof(value)], &value, sizeof(value));
+  }
+  return real;
+}
+
+Array StoredValues(const Array& real, const TensorInfo& info) {
+  const Quantization& quantization = info.quantization;
+  const double scale = quantization.scales.empty() ? 1 : quantization.scales[0];
+  const double zero_point =
+      quantization.zero_points.empty() ? 0 : quantization.zero_points[0];
+  Array stored(info.type, real.extents());
+  for (size_t i = 0, count = std::min(real.size(), stored.size()); i < count;
+       ++i) {
+    const double value = real.Get(i) / scale + zero_point;
+    stored.Set(i, std::isnan(value) ? zero_point : value);
+  }
+  return stored;
+}
+
+std::vector<int64_t> SizesOf(const TensorInfo& info) {
+  std::vector<int64_t> sizes;
+  sizes.reserve(info.shape.size());
+  for (const Dimension& dimension : info.shape) sizes.push_back(dimension.size);
+  return sizes;
+}
+
+TensorInfo WithSizes(TensorInfo info, std::span<const int64_t> extents) {
+  for (size_t axis = 0; axis < extents.size(); ++axis) {
+    info.shape[axis].size = extents[axis];
+  }
+  return info;
+}
+
 }  // namespace weebill::runner

@@ -64,6 +64,15 @@ Array Narrowed(Array array, ElementType wanted, const std::string& path);
 // The real number that an element of a tensor stands for.
 double Dequantized(const Array& array, size_t index, const TensorInfo& info);
 
+// All of those, as float64. Complex numbers stay as they are.
+Array RealValues(const Array& array, const TensorInfo& info);
+// The other way, for a tensor with at most one scale.
+Array StoredValues(const Array& real, const TensorInfo& info);
+
+// With `kDynamic` for a dynamic dimension.
+std::vector<int64_t> SizesOf(const TensorInfo& info);
+TensorInfo WithSizes(TensorInfo info, std::span<const int64_t> extents);
+
 }  // namespace weebill::runner
 
 #endif  // WEEBILL_RUNNER_DATA_ARRAY_H_

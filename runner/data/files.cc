@@ -1,12 +1,15 @@
 #include "runner/data/files.h"
 
+#include <sha2.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <string_view>
 
 #include "runner/error.h"
 #include "runner/text.h"
@@ -25,6 +28,13 @@ using File = std::unique_ptr<std::FILE, Closer>;
   throw Failure(Cat("cannot ", verb, " ", path, ": ", cause));
 }
 
+bool WriteAll(const File& file, const std::string& bytes) {
+  return file &&
+         std::fwrite(bytes.data(), 1, bytes.size(), file.get()) ==
+             bytes.size() &&
+         std::fflush(file.get()) == 0;
+}
+
 // A file beside its destination, which is removed unless it is published.
 class Draft {
  public:
@@ -37,11 +47,7 @@ class Draft {
 
   void Write(const std::string& bytes) const {
     const File file(std::fopen(path_.c_str(), "wbx"));
-    if (!file ||
-        std::fwrite(bytes.data(), 1, bytes.size(), file.get()) < bytes.size() ||
-        std::fflush(file.get()) != 0) {
-      Cannot("write", destination_);
-    }
+    if (!WriteAll(file, bytes)) Cannot("write", destination_);
   }
 
   void Publish() const {
@@ -54,6 +60,29 @@ class Draft {
   std::string destination_;
   std::string path_;
 };
+
+std::string Trimmed(std::string_view line) {
+  constexpr char kBlanks[] = " \t";
+  line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
+  return std::string(line.substr(0, line.find_last_not_of(kBlanks) + 1));
+}
+
+std::string AsUtf8(const std::string& bytes, const std::string& path) {
+  const bool is_big_endian = bytes.starts_with("\xfe\xff");
+  if (!is_big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
+  std::u16string units;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    const uint8_t first = bytes[i];
+    const uint8_t second = bytes[i + 1];
+    units += static_cast<char16_t>(is_big_endian ? first << 8 | second
+                                                 : second << 8 | first);
+  }
+  try {
+    return std::filesystem::path(units).string();
+  } catch (const std::exception&) {
+    throw Failure(Cat(path, " is damaged UTF-16; save it as UTF-8"));
+  }
+}
 
 }  // namespace
 
@@ -91,6 +120,39 @@ void WriteFiles(const std::string& folder, const std::vector<NewFile>& files) {
     drafts.back()->Write(file.bytes);
   }
   for (const auto& draft : drafts) draft->Publish();
+}
+
+void WriteFile(const std::string& path, const std::string& bytes) {
+  const File file(std::fopen(path.c_str(), "wb"));
+  if (!WriteAll(file, bytes)) Cannot("write", path);
+}
+
+std::string Sha256OfFile(const std::string& path) {
+  char digest[SHA256_DIGEST_STRING_LENGTH];
+  if (SHA256File(path.c_str(), digest) == nullptr) Cannot("read", path);
+  return digest;
+}
+
+std::vector<std::string> ReadLines(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  const std::string whole = AsUtf8(ReadFile(path), path);
+  if (whole.find('\0') != std::string::npos) {
+    throw Failure(Cat(path, " is not text; save it as UTF-8"));
+  }
+  std::string_view text = whole;
+  if (text.starts_with(kByteOrderMark)) {
+    text.remove_prefix(kByteOrderMark.size());
+  }
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back(Trimmed(text.substr(0, end)));
+    text.remove_prefix(end);
+    if (text.starts_with('\r')) text.remove_prefix(1);
+    if (text.starts_with('\n')) text.remove_prefix(1);
+  }
+  while (!lines.empty() && lines.back().empty()) lines.pop_back();
+  return lines;
 }
 
 }  // namespace weebill::runner

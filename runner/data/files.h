@@ -19,6 +19,16 @@ struct NewFile {
 // are whole.
 void WriteFiles(const std::string& folder, const std::vector<NewFile>& files);
 
+void WriteFile(const std::string& path, const std::string& bytes);
+
+// In hexadecimal.
+std::string Sha256OfFile(const std::string& path);
+
+// The lines of a text file, as UTF-8 and without blanks at their ends. It may
+// be UTF-16 if it starts with a byte order mark. Blank lines at the end are
+// dropped.
+std::vector<std::string> ReadLines(const std::string& path);
+
 }  // namespace weebill::runner
 
 #endif  // WEEBILL_RUNNER_DATA_FILES_H_

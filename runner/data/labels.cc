@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
-#include <string_view>
 #include <utility>
 
 #include "runner/data/files.h"
@@ -14,13 +13,6 @@ namespace weebill::runner {
 namespace {
 
 constexpr size_t kTopCount = 5;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-std::string Trimmed(std::string_view line) {
-  constexpr char kBlanks[] = " \t";
-  line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
-  return std::string(line.substr(0, line.find_last_not_of(kBlanks) + 1));
-}
 
 size_t ClassCount(const Array& output, const TensorInfo& info) {
   size_t count = 1;
@@ -52,29 +44,14 @@ Ranking Rank(const Array& output, size_t first, const TensorInfo& info,
 }  // namespace
 
 std::vector<std::string> ReadLabels(const std::string& path) {
-  const std::string bytes = ReadFile(path);
-  if (bytes.find('\0') != std::string::npos) {
-    throw Failure(Cat(path, " is UTF-16 or not text; save it as UTF-8"));
-  }
-  std::string_view text = bytes;
-  if (text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
-  std::vector<std::string> labels;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    labels.push_back(Trimmed(text.substr(0, end)));
-    text.remove_prefix(end);
-    if (text.starts_with('\r')) text.remove_prefix(1);
-    if (text.starts_with('\n')) text.remove_prefix(1);
-  }
-  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  std::vector<std::string> labels = ReadLines(path);
   if (labels.empty()) throw Failure(Cat(path, " has no labels"));
   return labels;
 }
 
 std::vector<Ranking> TopFive(const Array& output, const TensorInfo& info,
                              const std::vector<std::string>& labels) {
+  if (labels.empty()) return {};
   const size_t classes = ClassCount(output, info);
   // ImageNet's list comes with a class 0 that only some models have.
   const bool has_spare = labels.size() == classes + 1 &&

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
-#include "runner/data/picture.h"
 #include "runner/error.h"
 #include "runner/text.h"
 
@@ -139,23 +139,34 @@ void Fill(const Picture& picture, const Axes& axes, const Scaling& scaling,
           Array& array) {
   const size_t pixels = picture.height * picture.width;
   const bool is_planar = axes.channels < axes.height;
-  for (size_t i = 0, count = array.size(); i < count; ++i) {
-    const size_t channel = (is_planar ? i / pixels : i) % picture.channels;
-    const size_t pixel = (is_planar ? i : i / picture.channels) % pixels;
-    const float value = picture.values[pixel * picture.channels + channel];
-    array.Set(i, value * scaling.gains[channel] + scaling.offsets[channel]);
+  const size_t pixel_step = is_planar ? 1 : picture.channels;
+  const size_t channel_step = is_planar ? pixels : 1;
+  for (size_t first = 0, end = array.size(); first < end;
+       first += picture.values.size()) {
+    const float* value = picture.values.data();
+    for (size_t pixel = 0; pixel < pixels; ++pixel) {
+      for (int c = 0; c < picture.channels; ++c) {
+        array.Set(first + pixel * pixel_step + c * channel_step,
+                  *value++ * scaling.gains[c] + scaling.offsets[c]);
+      }
+    }
   }
 }
 
 }  // namespace
 
-Array PictureInput(std::string_view bytes, const std::string& path,
-                   const TensorInfo& input, const Normalization& requested) {
+Picture DecodeForInput(std::string_view bytes, const std::string& path,
+                       const TensorInfo& input) {
   const Axes axes = FindAxes(input, path);
   const int64_t channels =
       axes.channels < 0 ? 1 : input.shape[axes.channels].size;
-  const Picture picture =
-      DecodePicture(bytes, channels == kDynamic ? 0 : channels, path);
+  return DecodePicture(bytes, channels == kDynamic ? 0 : channels, path);
+}
+
+Preprocessed Preprocess(const Picture& picture, const std::string& path,
+                        const TensorInfo& input,
+                        const Normalization& requested) {
+  const Axes axes = FindAxes(input, path);
   const Scaling scaling = ChooseScaling(input, picture.channels, requested);
   Array array(input.type, ExtentsFor(picture, input, axes));
   const int64_t height = array.extents()[axes.height];
@@ -164,11 +175,10 @@ Array PictureInput(std::string_view bytes, const std::string& path,
     Fill(Resized(picture, height, width), axes, scaling, array);
   }
   const bool is_resized = height != picture.height || width != picture.width;
-  Note(Cat("input ", Quoted(input.name), ": picture of ", picture.width, "x",
-           picture.height,
-           is_resized ? Cat(" resized to ", width, "x", height) : "",
-           ", pixels ", scaling.description));
-  return array;
+  return {std::move(array),
+          Cat("picture of ", picture.width, "x", picture.height,
+              is_resized ? Cat(" resized to ", width, "x", height) : "",
+              ", pixels ", scaling.description)};
 }
 
 }  // namespace weebill::runner

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runner/data/array.h"
+#include "runner/data/picture.h"
 #include "weebill/info.h"
 
 namespace weebill::runner {
@@ -17,10 +18,20 @@ struct Normalization {
   std::vector<float> deviation;
 };
 
-// Decodes, resizes and scales a picture for an input, and says how. If nothing
-// is `requested`, the scaling comes from the model's metadata or the type.
-Array PictureInput(std::string_view bytes, const std::string& path,
-                   const TensorInfo& input, const Normalization& requested);
+// Decodes a picture to the channels that an input takes.
+Picture DecodeForInput(std::string_view bytes, const std::string& path,
+                       const TensorInfo& input);
+
+struct Preprocessed {
+  Array array;
+  std::string how;
+};
+
+// Resizes and scales such a picture. If nothing is `requested`, the scaling
+// comes from the model's metadata or the type.
+Preprocessed Preprocess(const Picture& picture, const std::string& path,
+                        const TensorInfo& input,
+                        const Normalization& requested);
 
 }  // namespace weebill::runner
 

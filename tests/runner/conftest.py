@@ -65,3 +65,20 @@ def subtract(work):
     a, b = model.input((2,), name="a=b:0"), model.input((2,), name="a")
     model.output(model.op("SUB", [a, b], model.tensor((2,), np.float32, "x/y;z=w")))
     return work.save(model)
+
+
+@pytest.fixture
+def layers(work):
+    """Saves a model of so many equal convolutions, whose nodes are "conv0", "conv1", ..."""
+
+    def save(count, shape=(1, 8, 8, 8)):
+        model = Model()
+        x = model.input(shape, name="x")
+        weights = np.full((8, 3, 3, 8), 0.01, np.float32)
+        for i in range(count):
+            result = model.tensor(shape, np.float32, f"conv{i}")
+            x = model.op("CONV_2D", [x, weights, None], result, stride_w=1, stride_h=1)
+        model.output(x)
+        return work.save(model)
+
+    return save

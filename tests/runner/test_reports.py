@@ -1,4 +1,4 @@
-"""`weebill bench`, `inspect` and `verify`."""
+"""`weebill inspect` and `verify`."""
 
 import json
 
@@ -8,50 +8,9 @@ from support import runner
 from support.tflite_builder import Model, int8
 
 
-def report(*arguments):
-    return json.loads(runner.output_of(*arguments, "--json"))
-
-
-def test_bench(models):
-    model = models / "fashion_f32.tflite"
-    flags = ("--runs", 7, "--warmup", 0, "--threads", 2, "--isa", "portable")
-    result = report("bench", model, *flags)
-    assert (result["runs"], result["threads"], result["isa"]) == (7, 2, "portable")
-    assert result["shapes"] == {"image": [1, 28, 28, 1]}
-    latency = result["latency_ms"]
-    assert (
-        0 < latency["min"] <= latency["p50"] <= latency["p90"] <= latency["p99"] == latency["max"]
-    )
-    assert latency["min"] <= latency["mean"] <= latency["max"]
-    assert min(result["load_ms"], result["first_run_ms"]) > 0
-    assert 0 < result["arena_bytes"] < result["peak_rss_bytes"]
-    assert "p99" in runner.output_of("bench", model, *flags)
-
-
-def test_bench_makes_valid_ids_and_says_what_it_chose(work):
-    model = Model()
-    table = model.constant(np.zeros((2, 4), np.float32))
-    model.output(model.op("GATHER", [table, model.input((-1, -1), np.int32, "ids")]))
-    result = runner.call("bench", work.save(model), "--runs", 1)
-    assert result.returncode == 0
-    assert "random values in 0..1, and chose the shape [1, 128]" in result.stderr
-
-
-def test_bench_looks_for_sizes_that_fit(work):
-    def with_length(length):
-        model = Model()
-        model.output(model.op("RESHAPE", [model.input((1, -1), name="x"), [length]]))
-        return work.save(model)
-
-    assert report("bench", with_length(16))["shapes"] == {"x": [1, 16]}
-    assert "give --shape or --input" in work.refusal(1, "bench", with_length(77))
-    assert report("bench", with_length(77), "--shape", "x=1x77")["shapes"] == {"x": [1, 77]}
-    assert "error" in report("inspect", with_length(77))["entry_points"][0]["memory_plan"]
-
-
 def test_inspect_shows_dimensions_and_the_plan(models):
     arguments = ("inspect", models / "fashion_int8.tflite", "--shape", "image=1x?x28x1")
-    result = report(*arguments)
+    result = runner.json_of(*arguments)
     (entry,) = result["entry_points"]
     (image,) = entry["inputs"]
     assert [item["state"] for item in image["dimensions"]] == ["static", "dynamic", *["static"] * 2]
@@ -77,18 +36,18 @@ def test_entry_points(work):
         graph.output(y)
         graph.signature(key, {"x": x}, {"y": y})
     path = work.save(model)
-    assert [entry["name"] for entry in report("inspect", path)["entry_points"]] == [
+    assert [entry["name"] for entry in runner.json_of("inspect", path)["entry_points"]] == [
         "negate",
         "square",
     ]
-    assert len(report("inspect", path, "--entry", "square")["entry_points"]) == 1
+    assert len(runner.json_of("inspect", path, "--entry", "square")["entry_points"]) == 1
     three = work.save(np.float32([3]))
     assert work.outputs(path, "--entry", "square", "--input", f"x={three}")[0] == [9]
 
 
 @pytest.mark.parametrize("name", ["fashion_f32.tflite", "fashion_int8.tflite"])
 def test_verify_compares_intermediates(models, name):
-    result = report("verify", models / name, "--input", models / "t_shirt.png", "--runs", 2)
+    result = runner.json_of("verify", models / name, "--input", models / "t_shirt.png", "--runs", 2)
     assert result["ok"]
     assert result["compared"] > 2 * 5
     assert runner.output_of("verify", models / name).splitlines()[-1].startswith("ok: ")
@@ -112,5 +71,5 @@ def test_verify_lets_one_step_of_rounding_grow(work):
     rounded = model.tensor((10000,), int8(1 / 128), "rounded")
     model.op("QUANTIZE", [model.op("SIN", [magnified])], rounded)
     model.output(rounded, model.op("ADD", [rounded, rounded], int8(1 / 256)))
-    result = report("verify", work.save(model))
+    result = runner.json_of("verify", work.save(model))
     assert (result["ok"], result["identical"], result["drifts_from"]) == (True, False, "rounded")

@@ -63,10 +63,11 @@ def test_calls_without_a_model(work):
     assert "run, bench, inspect, verify" in work.refusal(2)
     assert "run, bench, inspect, verify" in work.refusal(2, "walk")
     assert "MODEL" in work.refusal(2, "run")
+    assert "MODEL or --graph" in work.refusal(2, "bench")
     assert "missing.tflite" in work.refusal(1, "run", work.folder / "missing.tflite")
     assert runner.output_of("--version").startswith("weebill 0.")
     assert runner.isas()[:2] == ("reference", "portable")
-    for command in ("run", "bench", "inspect", "verify"):
+    for command in ("run", "bench", "inspect", "verify", "compare"):
         assert f"Example:\n  weebill {command} " in runner.output_of(command, "--help")
 
 
@@ -129,14 +130,16 @@ def top(work, model, scores, labels):
     "labels",
     [
         "ant\nbée\ncat",
-        "\ufeffant\r\nbée\r\ncat\r\n",
+        "ant\r\nbée\r\ncat\r\n",
         "ant\rbée\rcat\r",
         " ant \nbée\t\ncat\n\n\n",
         "background\nant\nbée\ncat\n",
     ],
 )
-def test_label_files(work, labels):
-    (ranking,) = top(work, work.identity((1, 3)), floats([2, np.nan, 3]), labels.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_label_files(work, labels, encoding):
+    content = labels.encode(encoding)
+    (ranking,) = top(work, work.identity((1, 3)), floats([2, np.nan, 3]), content)
     assert [(item["index"], item["label"]) for item in ranking] == [
         (2, "cat"),
         (0, "ant"),
@@ -155,11 +158,21 @@ def test_top_five_are_dequantized_for_each_row(work):
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [(b"a\nb\nc\nd", "has 4 labels"), (b"\n", "no labels"), ("a\nb\nc".encode("utf-16"), "UTF-8")],
+    [
+        (b"a\nb\nc\nd", "has 4 labels"),
+        (b"\n", "no labels"),
+        (b"a\0\n\0b\0", "UTF-8"),
+        (b"\xff\xfe\0\xdca\0", "UTF-8"),
+    ],
 )
 def test_labels_that_do_not_fit(work, labels, cause):
     flags = ("--input", work.save(floats(1, 2, 3)), "--labels", work.save(labels))
     assert cause in work.refusal(1, "run", work.identity((3,)), *flags)
+
+
+def test_labels_inside_a_model(zoo):
+    arguments = ("run", zoo / "yamnet_int8.tflite", "--value", "waveform_binary=0")
+    assert runner.json_of(*arguments)["outputs"][0]["top"][0][0]["label"] == "Silence"
 
 
 def test_summary(work):

@@ -42,6 +42,10 @@ def output_of(*arguments: object) -> str:
     return result.stdout
 
 
+def json_of(*arguments: object) -> Any:
+    return json.loads(output_of(*arguments, "--json"))
+
+
 @functools.cache
 def isas() -> tuple[str, ...]:
     """The instruction sets that this CPU runs, from "reference" to the richest."""
@@ -116,4 +120,4 @@ def nodes(model: ModelSource) -> Any:
 def inspect(model: ModelSource, *flags: str) -> Any:
     """What `weebill inspect --json` prints."""
     with _workspace(model) as (path, _):
-        return json.loads(output_of("inspect", path, "--json", *flags))
+        return json_of("inspect", path, *flags)
