@@ -20,7 +20,7 @@ struct Guess {
 };
 // Tried in order, until the model admits one.
 constexpr Guess kGuesses[] = {
-    {224, 128}, {256, 1024}, {320, 512}, {32, 16}, {1, 1}};
+    {224, 128}, {256, 512}, {320, 1024}, {32, 16}, {1, 1}};
 
 // By a dimension's expression, so that dimensions that are one stay equal.
 using Sizes = std::map<std::string, int64_t>;
@@ -126,9 +126,21 @@ std::string MakeUp(std::mt19937& random, Input& input) {
              : Cat("random values in ", range.lowest, "..", range.highest);
 }
 
-}  // namespace
+// Only a run shows whether the branch that it takes admits the shapes.
+Status TryToRun(Job job) {
+  const std::vector<NodeInfo> nodes = ValueOf(job.model.Nodes(job.entry.name));
+  if (std::ranges::count(nodes, "If", &NodeInfo::op) == 0) return {};
+  std::mt19937 random(1);
+  for (Input& input : job.inputs) {
+    if (!input.array) MakeUp(random, input);
+  }
+  Executor executor = NewExecutor(job);
+  SetInputs(job, 0, executor);
+  const Status status = executor.Run();
+  return status.code() == StatusCode::kInvalidArgument ? status : Status();
+}
 
-void ChooseShapes(Job& job) {
+void TryGuesses(bool may_run, Job& job) {
   std::vector<Input*> open;
   for (Input& input : job.inputs) {
     if (!input.shape) open.push_back(&input);
@@ -143,7 +155,8 @@ void ChooseShapes(Job& job) {
     for (Input* input : open) {
       input->shape = GuessShape(input->info, guess, sizes);
     }
-    const Status status = trial.Reserve(ShapesOf(job));
+    Status status = trial.Reserve(ShapesOf(job));
+    if (status.ok() && may_run) status = TryToRun(job);
     if (status.ok()) return;
     if (first_refusal.ok()) first_refusal = status;
   }
@@ -151,8 +164,12 @@ void ChooseShapes(Job& job) {
         "found no sizes for the dynamic dimensions; give --shape or --input");
 }
 
+}  // namespace
+
+void ChooseShapes(Job& job) { TryGuesses(/*may_run=*/false, job); }
+
 void MakeUpInputs(Job& job) {
-  ChooseShapes(job);
+  TryGuesses(/*may_run=*/true, job);
   std::mt19937 random(1);
   for (Input& input : job.inputs) {
     if (input.array) continue;

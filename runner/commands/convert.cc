@@ -15,23 +15,6 @@ std::vector<Drift> MeasureDrift(const Flags& flags) {
   const Model source = LoadModel(flags);
   Job job = MakeJob(source, FindEntryPoint(source, flags.entry), flags);
   MakeUpInputs(job);
-  Executor before = NewExecutor(job);
-  job.model = ValueOf(Model::Load(flags.destination));
-  Executor after = NewExecutor(job);
-  for (Executor* executor : {&before, &after}) {
-    SetInputs(job, 0, *executor);
-    Check(executor->Run());
-  }
-  std::vector<Drift> drifts;
-  drifts.reserve(job.entry.outputs.size());
-  for (size_t i = 0; i < job.entry.outputs.size(); ++i) {
-    drifts.push_back(DriftOf(job.entry.outputs[i],
-                             Array(ValueOf(before.Output(i))),
-                             Array(ValueOf(after.Output(i)))));
-  }
-  return drifts;
-
-
   Job converted = job;
   converted.model = ValueOf(Model::Load(flags.destination));
   return MeasureDrifts(job, converted);

@@ -17,7 +17,7 @@ Profile ProfileOf(Executor& executor,
                   size_t max_events = 0) {
   EXPECT_THAT(executor.StartProfiling(max_events), IsOk());
   for (const std::vector<Array>& inputs : runs) RunFor(executor, inputs);
-  const Profile profile = *executor.StopProfiling();
+  Profile profile = *executor.StopProfiling();
   std::chrono::nanoseconds sum = profile.between_nodes;
   for (const NodeProfile& row : profile.nodes) sum += row.time;
   EXPECT_EQ(sum, profile.time);

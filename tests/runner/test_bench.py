@@ -130,6 +130,11 @@ def test_it_looks_for_sizes_that_fit(work):
     assert "error" in runner.inspect(with_length(77))["entry_points"][0]["memory_plan"]
 
 
+def test_it_finds_sizes_that_the_branch_taken_admits(zoo):
+    shapes = bench(zoo / "silero_vad_f32.onnx", "--value", "sr=16000", "--runs", 1)["shapes"]
+    assert (shapes["input"], shapes["state"]) == ([1, 512], [2, 1, 128])
+
+
 def test_a_command_line_for_benchmark_model(work):
     model = Model()
     a, b = model.input((1, -1), name="a:0"), model.input((2,), np.int32, "b:0")
