@@ -67,7 +67,9 @@ std::optional<double> ParseNumber(const std::string& text) {
 std::optional<int64_t> ParseCount(std::string_view text) {
   int64_t count = -1;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, count).ptr != end || count < 0) {
+  if (std::from_chars(text.data(), text.data() + text.size(), count).ptr !=
+          end ||
+      count < 0) {
     return std::nullopt;
   }
   return count;

@@ -48,7 +48,7 @@ std::optional<Arrangement> ArrangementFor(const TensorInfo& from,
     if (SizesAgree(choice.extents, want)) return choice;
   }
   // They may differ in axes of one element.
-  const Arrangement reshaped = {want};
+  Arrangement reshaped = {want};
   std::erase(have, 1);
   std::erase(want, 1);
   if (have == want && Shape(want).valid()) return reshaped;

@@ -74,6 +74,7 @@ std::string FlowText(const NodeInfo& node) {
 std::vector<std::string> NotesOn(const NodeProfile& row) {
   const NodeInfo& node = row.node;
   std::vector<std::string> notes;
+  notes.reserve(row.members.size());
   for (const MemberProfile& member : row.members) {
     notes.push_back(Cat("member ", member.op, " > ",
                         Join(member.output, std::identity(), "x"), ", ",

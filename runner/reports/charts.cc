@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "runner/reports/bench_tables.h"
@@ -109,10 +109,11 @@ std::string HistogramSvg(const Measurement& measurement) {
             Cat(counts[bin], " runs from ",
                 MillisecondsText(latency.min + left * span), " ms"));
   }
-  for (const auto& [name, ms] :
-       {std::pair("p50", latency.p50), std::pair("p90", latency.p90)}) {
+  for (const auto& [name, ms, anchor] :
+       {std::tuple("p50", latency.p50, "end"),
+        std::tuple("p90", latency.p90, "start")}) {
     svg += Box({x_of(ms), 0}, {x_of(ms), 1.02}, "mark");
-    svg += Label({x_of(ms), 1.04}, ms < latency.p90 ? "end" : "start", name);
+    svg += Label({x_of(ms), 1.04}, anchor, name);
   }
   return svg + "</svg>\n";
 }
