@@ -114,10 +114,11 @@ TEST(ProfileTest, NodesInALoopAreCountedAndNestInTheTrace) {
 TEST(ProfileTest, AReferenceLoopSaysWhy) {
   const NetRecipe recipe = [](Net& net) -> ValueIds {
     const ValueId x = net.Input({4}, graph::ElementType::kInt64);
-    return {net.Add(x, x), net.Relu(net.Input({4}))};
+    return {net.Unary(schema::UnaryFunction::kNegate, x),
+            net.Relu(net.Input({4}))};
   };
   const std::vector<NodeInfo> nodes = *NewModel(recipe).Nodes();
-  EXPECT_THAT(nodes[0].why_reference, HasSubstr("Add from (int64, int64)"));
+  EXPECT_THAT(nodes[0].why_reference, HasSubstr("Negate from (int64)"));
   EXPECT_EQ(nodes[1].why_reference, "");
   EXPECT_THAT(
       NewModel(recipe, {.isa = Isa::kReference}).Nodes()->at(1).why_reference,
