@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
@@ -42,8 +43,9 @@ template <typename Visit>
 void ForEachPlainLetter(std::string_view text, Visit visit) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* decomposer = icu::Normalizer2::getNFDInstance(status);
+  const std::span bytes(text);
   const icu::LocalUTextPointer letters(
-      utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+      utext_openUTF8(nullptr, bytes.data(), std::ssize(bytes), &status));
   if (U_FAILURE(status)) throw std::runtime_error(u_errorName(status));
   icu::UnicodeString parts;
   for (;;) {

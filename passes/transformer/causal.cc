@@ -140,7 +140,7 @@ class TriangleFinder {
                                         value.type.element, index);
     };
     const int64_t past = columns - rows;
-    const Triangle triangle = {past, at(0), at(columns - 1)};
+    Triangle triangle = {past, at(0), at(columns - 1)};
     for (int64_t i = 0; i < rows * columns; ++i) {
       const bool lower = i % columns <= i / columns + past;
       if (at(i) != (lower ? triangle.lower : triangle.upper))

@@ -18,7 +18,7 @@ class Recipe:
     outputs: list[str] = field(default_factory=lambda: ["y"])
 
 
-class Call(torch.nn.Module):
+class Call(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """A module whose inputs and outputs are plain tensors."""
 
     def __init__(self, module: Any, function: Any) -> None:
@@ -75,7 +75,8 @@ def export(recipe: Recipe, path: Path, *, dynamo: bool, opset: int) -> None:
         )
     model = onnx.load(partial, format="protobuf")
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     del graph.value_info[:]
     onnx.save(model, partial, format="protobuf")
