@@ -68,9 +68,9 @@ class Sweep {
   [[gnu::always_inline]] void Run(const LineGroup& group, const Span& span,
                                   bool clamps) {
     WEEBILL_UNROLL
-    for (int i = 0; i < kInputs; ++i) inputs_[i] = group.inputs[i];
+    for (int i = 0; i < kInputs; ++i) inputs_[i] = Hide<V>(group.inputs[i]);
     WEEBILL_UNROLL
-    for (int i = 0; i < kLines; ++i) outputs_[i] = group.outputs[i];
+    for (int i = 0; i < kLines; ++i) outputs_[i] = Hide<V>(group.outputs[i]);
     WEEBILL_UNROLL
     for (int i = 0; i < kOpen * kLines; ++i) sums_[i] = stack_.bias;
     step_ = span.step;
@@ -173,7 +173,9 @@ class Sweep {
         const auto* spare =
             reinterpret_cast<const float*>(stack_.weights + tap);
         Vec& total = sum(j / kOpen, j % kOpen, oldest);
-        total = tap < kHeld ? V::MulAdd(held_[tap], input, total)
+        // An index out of range, even where it is not used, makes Clang spill.
+        const Vec& held = held_[static_cast<unsigned>(tap) % kHeld];
+        total = tap < kHeld ? V::MulAdd(held, input, total)
                             : MulAddFrom<V>(input, spare, total);
       }
     }

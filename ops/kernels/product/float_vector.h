@@ -28,7 +28,7 @@
 #include <type_traits>
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
-#define WEEBILL_UNROLL _Pragma("GCC unroll 32")
+#define WEEBILL_UNROLL _Pragma("GCC unroll 64")
 
 namespace weebill::ops {
 
