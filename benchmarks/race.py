@@ -79,14 +79,20 @@ def ratio(times: Times, slower: str, faster: str) -> float:
     return statistics.median(a / b for a, b in zip(times[slower], times[faster], strict=True))
 
 
+def on_cores(threads: int) -> Command:
+    """All engines get the same cores, since a neighbour may slow one core and not another."""
+    cores = sorted(os.sched_getaffinity(0))[-threads:]
+    return ["taskset", "--cpu-list", ",".join(map(str, cores))]
+
+
 def ours(case: Case, threads: int, task: str = "run") -> Command:
     program = ROOT / "build/release/benchmarks/race_worker"
-    return [program, case.path, threads, task, *case.inputs]
+    return [*on_cores(threads), program, case.path, threads, task, *case.inputs]
 
 
 def theirs(engine: str, case: Case, threads: int, task: str = "run") -> Command:
     program = ROOT / "benchmarks/peers.py"
-    return [sys.executable, program, engine, case.path, threads, task, *case.inputs]
+    return [*on_cores(threads), sys.executable, program, engine, case.path, threads, task, *case.inputs]
 
 
 def print_row(*cells: str) -> None:

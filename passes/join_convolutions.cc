@@ -2,7 +2,6 @@
 #include <utility>
 #include <vector>
 
-#include "ops/kernels/product/float_kernels.h"  // KNOB
 #include "ops/product/chain.h"
 #include "ops/product/conv.h"
 #include "ops/product/operands.h"
@@ -46,7 +45,7 @@ bool IsLargeImage(const graph::TensorType& type) {
   const graph::Dim count =
       graph::ElementCount(std::span(type.shape).subspan(1));
   return !count.is_static() ||
-         graph::ByteSize(type.element, count.value()) >= ops::Knob(14, kLeastJoinedImageBytes);
+         graph::ByteSize(type.element, count.value()) >= kLeastJoinedImageBytes;
 }
 
 }  // namespace
@@ -66,7 +65,8 @@ Proposal JoinConvolutions(const GraphView& graph, const Node& node) {
   members.push_back(node);
   if (members.size() > ops::Chain::kMaxMembers)
     return Decline{"the chain is full", /*leaves_unfused=*/true};
-  if (graph.use_count(image) > 1) return Decline{"the input has other users", /*leaves_unfused=*/true};
+  if (graph.use_count(image) > 1)
+    return Decline{"the input has other users", /*leaves_unfused=*/true};
   if (!IsLargeImage(graph.type(image)))
     return Decline{"the image fits in cache"};
 
@@ -78,7 +78,7 @@ Proposal JoinConvolutions(const GraphView& graph, const Node& node) {
     const graph::Shape& shape = graph.type(member.outputs[0]).shape;
     extents.insert(extents.end(), {shape[1], shape[2]});
   }
-  if (weight_bytes > ops::Knob(15, kMostChainWeightBytes))
+  if (weight_bytes > kMostChainWeightBytes)
     return Decline{"the weights outweigh the rows", /*leaves_unfused=*/true};
   return Replace{ops::Chain::MakeNode(std::move(members), std::move(extents)),
                  image};

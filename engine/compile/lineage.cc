@@ -22,6 +22,10 @@ class Ancestors {
         if (id >= producers_.size()) producers_.resize(id + 1, kNoAncestor);
         producers_[id] = i;
       }
+      for (const graph::ValueId id : nodes[i].inputs) {
+        const auto [user, is_first] = sole_users_.try_emplace(id, i);
+        if (!is_first) user->second = kNoAncestor;
+      }
       last_named_[nodes[i].names.back()] = i;
     }
   }
@@ -37,8 +41,11 @@ class Ancestors {
   }
 
   // The names of the node at `place`, and of the unclaimed ones that feed it.
-  std::vector<std::string> ClaimNames(int place) {
+  std::vector<std::string> ClaimNames(int place, const graph::Node& heir) {
     std::vector<int> found = {place};
+    // A namesake may also have taken in a scale or a bias that followed it.
+    while (heir.outputs != nodes_[place].outputs && ClaimBinaryUser(found)) {
+    }
     for (size_t next = 0; next < found.size(); ++next) {
       for (const graph::ValueId id : nodes_[found[next]].inputs) {
         if (Claim(Producer(id))) found.push_back(Producer(id));
@@ -62,6 +69,18 @@ class Ancestors {
     return id >= 0 && id < producers_.size() ? producers_[id] : kNoAncestor;
   }
 
+  bool ClaimBinaryUser(std::vector<int>& found) {
+    const graph::ValueIds& outputs = nodes_[found.back()].outputs;
+    const auto user =
+        outputs.empty() ? sole_users_.end() : sole_users_.find(outputs[0]);
+    if (user == sole_users_.end() || user->second == kNoAncestor ||
+        !nodes_[user->second].is_binary || !Claim(user->second)) {
+      return false;
+    }
+    found.push_back(user->second);
+    return true;
+  }
+
   bool Claim(int index) {
     if (index == kNoAncestor || claimed_[index]) return false;
     claimed_[index] = true;
@@ -71,6 +90,7 @@ class Ancestors {
   const std::vector<Lineage::Node>& nodes_;
   std::vector<bool> claimed_;
   std::vector<int> producers_;
+  absl::flat_hash_map<graph::ValueId, int> sole_users_;
   absl::flat_hash_map<std::string_view, int> last_named_;
 };
 
@@ -94,11 +114,12 @@ void Lineage::Follow(const graph::Graph& rewritten) {
   nodes.reserve(places.size());
   for (const graph::Node& node : rewritten.nodes) {
     const int place = places[nodes.size()];
-    Node& heir = nodes.emplace_back(Node{{}, node.inputs, node.outputs});
+    Node& heir = nodes.emplace_back(
+        Node{{}, node.inputs, node.outputs, node.op->name() == "Binary"});
     if (place == kNoAncestor) {
       heir.names = {node.name};
     } else {
-      heir.names = ancestors.ClaimNames(place);
+      heir.names = ancestors.ClaimNames(place, node);
       heir.subgraphs = std::move(before[place].subgraphs);
     }
     heir.subgraphs.resize(node.subgraphs.size());

@@ -15,6 +15,7 @@ struct Lineage {
     std::vector<std::string> names;  // In the model's order.
     graph::ValueIds inputs;
     graph::ValueIds outputs;
+    bool is_binary = false;
     std::vector<Lineage> subgraphs;
   };
 

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "memory/block.h"
-#include "ops/kernels/product/float_kernels.h"  // KNOB
 #include "ops/lone_node.h"
 #include "ops/product/conv.h"
 #include "ops/product/operands.h"
@@ -20,7 +19,7 @@ namespace weebill::ops {
 namespace {
 
 // The rows in flight, which with the weights should fit the second cache.
-constexpr int64_t kBandBytes = 256 << 10;
+constexpr int64_t kBandBytes = 320 << 10;
 // A tile recomputes the rows that it shares with the one above, so a thread
 // gets a second tile, which others may take, only if both are this tall.
 constexpr int64_t kLeastSpareTileRows = 24;
@@ -240,9 +239,11 @@ class ChainKernel final : public Kernel {
     // The bytes grow evenly with the rows, until a band spans the image.
     const int64_t for_one = bytes_for(1);
     const int64_t for_each_more = std::max<int64_t>(bytes_for(2) - for_one, 1);
-    g.member_geometry = bytes_for(std::clamp<int64_t>(
-        1 + (Knob(10, kBandBytes) - for_one) / for_each_more, 1,
-        g.levels[last()].height));
+    int64_t rows =
+        std::max<int64_t>(1 + (kBandBytes - for_one) / for_each_more, 1);
+    // Depthwise kernels make two lines at a time.
+    rows = (rows + 1) / 2 * 2;
+    g.member_geometry = bytes_for(std::min(rows, g.levels[last()].height));
   }
 
   // The rows of member `m`'s input that lie under these rows of its result.

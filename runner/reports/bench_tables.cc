@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "runner/names.h"
 #include "runner/timing/machine.h"
 
 namespace weebill::runner {

@@ -71,6 +71,15 @@ def test_multiply_adds(work, op, shape, operands, expected):
     assert sum(node["multiply_adds"] for node in profile_of(work.save(model))["nodes"]) == expected
 
 
+def test_a_folded_normalization_belongs_to_the_convolution_before_it(work):
+    model = OnnxModel()
+    x = model.node("Conv", model.input([1, 2, 4, 4]), ones(2, 2, 1, 1))
+    x = model.node("BatchNormalization", x, *[ones(2)] * 4)
+    model.output(model.node("Conv", x, ones(2, 2, 1, 1)))
+    nodes = profile_of(work.save(model))["nodes"]
+    assert [len(node["source_names"]) for node in nodes if node["op"] == "Conv"] == [2, 1]
+
+
 def test_the_table_names_fused_nodes_and_reference_loops(work):
     model = Model()
     doubled = model.op("MUL", [model.input((4,)), 2.0], model.tensor((4,), np.float32, "double"))

@@ -68,7 +68,7 @@ struct Avx2 {
 constinit const FloatGemmKernel kFloatGemmAvx2 =
     float_gemm::MakeKernel<Avx2>("gemm 6x16 avx2", Isa::kAvx2);
 constinit const FloatDepthwiseKernel kFloatDepthwiseAvx2 = {
-    "depthwise 8x8 avx2", Isa::kAvx2, Avx2::kLanes,
+    "depthwise avx2", Isa::kAvx2, Avx2::kLanes,
     float_depthwise::Convolve<Avx2>};
 
 }  // namespace weebill::ops

@@ -54,7 +54,7 @@ struct Avx512 {
 constinit const FloatGemmKernel kFloatGemmAvx512 =
     float_gemm::MakeKernel<Avx512>("gemm 8x32 avx512", Isa::kAvx512);
 constinit const FloatDepthwiseKernel kFloatDepthwiseAvx512 = {
-    "depthwise 8x16 avx512", Isa::kAvx512, Avx512::kLanes,
+    "depthwise avx512", Isa::kAvx512, Avx512::kLanes,
     float_depthwise::Convolve<Avx512>};
 
 }  // namespace weebill::ops

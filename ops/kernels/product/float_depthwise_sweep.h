@@ -28,8 +28,8 @@ struct Span {
 
 // Output lines, and the input lines that they share.
 struct LineGroup {
-  static constexpr int kMostLines = 3;
-  static constexpr int kMostInputs = 9;
+  static constexpr int kMostLines = 2;
+  static constexpr int kMostInputs = 7;
 
   const float* inputs[kMostInputs];
   float* outputs[kMostLines];
@@ -53,7 +53,10 @@ class Sweep {
 
   [[gnu::always_inline]] Sweep(const FloatDepthwise& conv, int64_t channel,
                                Stack& stack)
-      : stack_(stack), channel_bytes_(4 * channel) {
+      : stack_(stack),
+        channel_bytes_(4 * channel),
+        prefetches_(conv.channels > 2 * kCacheLine &&
+                    channel % kCacheLine < V::kLanes) {
     stack.bias =
         conv.bias == nullptr ? V::Splat(0) : V::Load(conv.bias + channel);
     const int64_t stride = conv.channels;
@@ -98,6 +101,7 @@ class Sweep {
 
  private:
   using Vec = typename V::Vec;
+  static constexpr int kCacheLine = 16;  // In floats.
   static constexpr int kLead = kTaps - kStride;
   static constexpr int kOpen = (kTaps + kStride - 1) / kStride;
   // The most pixels whose windows end in the padding.
@@ -129,6 +133,7 @@ class Sweep {
     for (int line = 0; line < kLines; ++line) {
       values[line] = sum(line, 0, kOldest);
     }
+    if (prefetches_) PrefetchNextChannels();
     Emit(values, clamps);
     WEEBILL_UNROLL
     for (int line = 0; line < kLines; ++line) {
@@ -182,6 +187,22 @@ class Sweep {
     in_ = Hide<V>(in_ + step_);
   }
 
+  // No hardware follows short walks in long steps. The upper lines are in cache
+  // from the group before.
+  [[gnu::always_inline]] void PrefetchNextChannels() const {
+    WEEBILL_UNROLL
+    for (int back = 1; back <= kStride; ++back) {
+      const int64_t at = in_ - back * step_;
+      WEEBILL_UNROLL
+      for (int i = kInputs - kLines * kStride; i < kInputs; ++i) {
+        __builtin_prefetch(BytesOn<V>(inputs_[i], at) + kCacheLine);
+      }
+    }
+    WEEBILL_UNROLL
+    for (float* line : outputs_)
+      __builtin_prefetch(BytesOn<V>(line, out_) + kCacheLine, 1);
+  }
+
   [[gnu::always_inline]] void Emit(Vec (&values)[kLines], bool clamps) {
     LeaveOnStack();
     if (clamps) {
@@ -199,6 +220,7 @@ class Sweep {
 
   Stack& stack_;
   int64_t channel_bytes_;
+  bool prefetches_;
   // Offsets in bytes, which serve all lines.
   int64_t step_;
   int64_t in_;

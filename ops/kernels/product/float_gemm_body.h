@@ -186,7 +186,7 @@ void MultiplyChannels(const FloatGemm& gemm, int vectors, int64_t channel,
   // A single tile reads each weight once, so it has nothing to keep in cache.
   const bool resident =
       gemm.rows <= V::kTileRows[vectors - 1] ||
-      gemm.runs * gemm.run_length * gemm.channels * 4 <= Knob(17, kResidentWeightBytes);
+      gemm.runs * gemm.run_length * gemm.channels * 4 <= kResidentWeightBytes;
   while (channel < end) {
     const bool adds = channel < residual_end;
     const int64_t room =

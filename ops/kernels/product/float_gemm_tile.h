@@ -6,7 +6,6 @@
 
 #include <cstdint>
 
-#include "ops/kernels/product/float_kernels.h"  // KNOB
 #include "ops/kernels/product/float_layouts.h"
 #include "ops/kernels/product/float_vector.h"
 
@@ -65,14 +64,9 @@ class Tile {
   [[gnu::always_inline]] const float* AddRun(const Inputs& inputs,
                                              const float* weights,
                                              int64_t ahead) {
-    int64_t at = block_.run_begin; const int64_t far = kRows > 2 ? 0 : Knob(16, 0);  // KNOB
+    int64_t at = block_.run_begin;
     for (; at != block_.fours_end; at = Hide<V>(at + 16)) {
-      if constexpr (kRows > 2) {
-        Prefetch(weights + ahead);
-      } else if (far != 0) {  // KNOB
-        WEEBILL_UNROLL
-        for (int i = 0; i < 4; ++i) Prefetch(weights + far + i * kWidth);
-      }
+      if constexpr (kRows > 2) Prefetch(weights + ahead);
       AddFour(inputs, at, weights);
       weights = Step<V>(weights, 4 * kWidth);
     }
@@ -214,7 +208,7 @@ class Tile {
   Vec sums_[kRows * kVectors];
 };
 
-// Only a block of one tile's width may start inside a panel.
+// A tile that is not whole panels wide comes in a block of its own.
 template <typename V, int kRows, int kVectors>
 void MultiplyBlock(const Block& block) {
   using BlockTile = Tile<V, kRows, kVectors>;

@@ -38,6 +38,3 @@ const FloatDepthwiseKernel& ChooseFloatDepthwise(Isa isa, int64_t channels) {
 }
 
 }  // namespace weebill::ops
-#include <cstdio>  // KNOB
-#include <cstdlib>  // KNOB
-static int read_knobs = [] { const char* s = getenv("KNOBS"); int i, n; long v; while (s && sscanf(s, "%d=%ld%n", &i, &v, &n) == 2) { weebill::ops::g_knobs[i] = v; s += n + (s[n] == ','); } return 0; }();  // KNOB

@@ -52,7 +52,7 @@ struct Neon {
 constinit const FloatGemmKernel kFloatGemmNeon =
     float_gemm::MakeKernel<Neon>("gemm 5x16 neon", Isa::kNeon);
 constinit const FloatDepthwiseKernel kFloatDepthwiseNeon = {
-    "depthwise 8x4 neon", Isa::kNeon, Neon::kLanes,
+    "depthwise neon", Isa::kNeon, Neon::kLanes,
     float_depthwise::Convolve<Neon>};
 
 }  // namespace weebill::ops

@@ -49,10 +49,10 @@ struct Portable : Plain<Quad> {
 constinit const FloatGemmKernel kFloatGemmPortable =
     float_gemm::MakeKernel<Portable>("gemm 2x16 portable", Isa::kPortable);
 constinit const FloatDepthwiseKernel kFloatDepthwisePortable = {
-    "depthwise 8x4 portable", Isa::kPortable, Portable::kLanes,
+    "depthwise portable", Isa::kPortable, Portable::kLanes,
     float_depthwise::ConvolveAny<Portable>};
 constinit const FloatDepthwiseKernel kFloatDepthwiseScalar = {
-    "depthwise 8x1 portable", Isa::kPortable, 1,
+    "depthwise scalar", Isa::kPortable, 1,
     float_depthwise::ConvolveAny<Plain<float>>};
 
 }  // namespace weebill::ops

@@ -36,7 +36,7 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
     const ConvShape& shape = geometry.shape = BindShape(attrs_, in);
     const int64_t lines = shape.batch * shape.height.output;
     geometry.layout = layout_;
-    geometry.most_rows = std::min(lines, Knob(6, kMostLines));
+    geometry.most_rows = std::min(lines, kMostLines);
     geometry.tiles = ProductTiles(
         {.rows = lines,
          .channels = layout_.channels,

@@ -1,7 +1,6 @@
 #include "ops/product/float/product_kernel.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "ops/product/operands.h"
 
@@ -23,34 +22,6 @@ constexpr PieceSize kWithSmallWeights = {5 << 10, 24};
 constexpr PieceSize kWithLargeWeights = {40 << 10, 96};
 constexpr int64_t kMostPieceRows = 480;
 constexpr int64_t kPieceRowUnit = 24;  // Whole tiles of 4, 6 and 8 rows.
-
-constexpr int64_t kDepthBlock = 1 << 20;
-
-// Adds up a long sum in parts, so that a panel's part stays in the first cache
-// and the rows' parts in the second.
-void MultiplyInDepthBlocks(const FloatGemmKernel& kernel, const FloatGemm& whole) {
-  const int64_t block = Knob(18, kDepthBlock);
-  FloatGemm part = whole;
-  part.run_length = block;
-  part.min = -std::numeric_limits<float>::infinity();
-  part.max = std::numeric_limits<float>::infinity();
-  part.slopes = nullptr;
-  int64_t left = whole.run_length;
-  for (; left >= 2 * block; left -= block) {
-    kernel.multiply(part);
-    part.input += block;
-    part.weights += block * kFloatPanelWidth;
-    part.bias = nullptr;
-    part.residual = whole.output;
-    part.residual_stride = whole.output_stride;
-    part.residual_short_by = 0;
-  }
-  part.run_length = left;
-  part.min = whole.min;
-  part.max = whole.max;
-  part.slopes = whole.slopes;
-  kernel.multiply(part);
-}
 
 }  // namespace
 
@@ -90,12 +61,9 @@ void FloatProductKernel::SplitGemm(Pieces& pieces, int64_t rows, int64_t depth,
   const int64_t channels = groups * pieces.layout.channels;
   const PieceSize& size =
       depth * channels <= kSmallWeights ? kWithSmallWeights : kWithLargeWeights;
-  pieces.most_rows =
-      std::clamp((&size == &kWithSmallWeights ? Knob(7, size.floats)
-                                              : Knob(8, size.floats)) /
-                     (groups * depth + channels),
-                 (&size == &kWithSmallWeights ? size.least_rows : Knob(19, size.least_rows)), Knob(9, kMostPieceRows)) /
-      kPieceRowUnit * kPieceRowUnit;
+  pieces.most_rows = std::clamp(size.floats / (groups * depth + channels),
+                                size.least_rows, kMostPieceRows) /
+                     kPieceRowUnit * kPieceRowUnit;
 
   ProductWork work = {
       .rows = rows,
@@ -137,11 +105,7 @@ void FloatProductKernel::Multiply(const RunContext& in, FloatGemm& gemm,
   gemm.min = epilogue().min();
   gemm.max = epilogue().max();
   const bool in_panels = layout.form == FloatWeightLayout::Form::kPanels;
-  if (!in_panels) return parts_.gemm->dot(gemm);
-  if (gemm.run_table == nullptr && gemm.run_length >= 2 * Knob(18, kDepthBlock)) {
-    return MultiplyInDepthBlocks(*parts_.gemm, gemm);
-  }
-  parts_.gemm->multiply(gemm);
+  (in_panels ? parts_.gemm->multiply : parts_.gemm->dot)(gemm);
 }
 
 void FloatProductKernel::MultiplyGroups(const RunContext& in, FloatGemm& gemm,

@@ -57,8 +57,7 @@ class FloatWinogradKernel final : public FloatProductKernel {
     geometry.layout = layout_;
     SplitGemm(geometry, patches.output_pixels(),
               layout_.matrices * layout_.depth, /*groups=*/1, in.threads);
-    const int64_t rows =
-        std::min(Knob(11, kPatchesPerPiece), patches.output_pixels());
+    const int64_t rows = std::min(kPatchesPerPiece, patches.output_pixels());
     geometry.most_rows = rows;
     geometry.input_stride = rows * layout_.depth + kMatrixGap;
     geometry.sum_stride = rows * layout_.channels + kMatrixGap;
@@ -198,12 +197,11 @@ KernelOr PrepareFloatWinograd(const Conv& conv, const PrepareContext& in) {
   const Shape& filters = in.shape(kProductWeights);
   const auto is_large = [&](int axis) {
     const Dim& extent = in.output_type().shape[axis];
-    return !extent.is_static() ||
-           extent.value() >= Knob(12, kLeastExtentForFour);
+    return !extent.is_static() || extent.value() >= kLeastExtentForFour;
   };
   const int side = is_large(1) && is_large(2) &&
                            filters[0].value() * filters[3].value() <=
-                               Knob(13, kMostChannelPairsForFour)
+                               kMostChannelPairsForFour
                        ? 4
                        : 2;
   const FloatWeightLayout layout = {.matrices = WinogradMatrices(side),
