@@ -92,7 +92,16 @@ def ours(case: Case, threads: int, task: str = "run") -> Command:
 
 def theirs(engine: str, case: Case, threads: int, task: str = "run") -> Command:
     program = ROOT / "benchmarks/peers.py"
-    return [*on_cores(threads), sys.executable, program, engine, case.path, threads, task, *case.inputs]
+    return [
+        *on_cores(threads),
+        sys.executable,
+        program,
+        engine,
+        case.path,
+        threads,
+        task,
+        *case.inputs,
+    ]
 
 
 def print_row(*cells: str) -> None:

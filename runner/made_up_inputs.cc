@@ -172,7 +172,7 @@ void MakeUpInputs(Job& job) {
   TryGuesses(/*may_run=*/true, job);
   std::mt19937 random(1);
   for (Input& input : job.inputs) {
-    if (input.array) continue;
+    if (input.array || input.starts_empty) continue;
     const bool is_dynamic =
         std::ranges::any_of(input.info.shape, &Dimension::is_dynamic);
     if (input.is_carried && !is_dynamic && !input.is_described()) continue;

@@ -173,6 +173,6 @@ def test_decoder_cache_starts_empty_and_goes_round(rng):
         logits, *cache = oracle.run([step, *cache])
         all_logits.append(logits)
     flags = ["--stream", "--carry", "keys=past_keys", "--carry", "values=past_values"]
-    actual = runner.run(DECODER, [tokens, *empty], flags=flags)
+    actual = runner.run(DECODER, [tokens], flags=flags)
     for ours, theirs in zip(actual, [np.stack(all_logits), *cache], strict=True):
         assert_close(ours, theirs)
