@@ -124,7 +124,8 @@ bool IsCapped(const Dim& a, const Dim& b) {
 
 // Whether `a` makes `b` needless as an argument of this kind.
 bool Dominates(Kind kind, const Dim& a, const Dim& b) {
-  if (kind == Kind::kBroadcast) return a == b || (!b.AsSymbol() && IsCapped(a, b));
+  if (kind == Kind::kBroadcast)
+    return a == b || (!b.AsSymbol() && IsCapped(a, b));
   return (kind == Kind::kMax ? ProveAtLeast(a, b) : ProveAtLeast(b, a)) ==
          Proof::kYes;
 }

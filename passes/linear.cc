@@ -49,7 +49,8 @@ bool IsEnlarged(const GraphView& graph, ValueId id) {
 Proposal BroadcastOuterProduct(const GraphView& graph, const Node& node) {
   const auto* product = ops::As<ops::MatMul>(node);
   if (product == nullptr || product->attrs.transpose_a ||
-      product->attrs.transpose_b || graph.type(node.inputs[0]).shape.back() != 1 ||
+      product->attrs.transpose_b ||
+      graph.type(node.inputs[0]).shape.back() != 1 ||
       graph.type(node.inputs[0]).element != graph::ElementType::kFloat32 ||
       graph.type(node.inputs[1]).element != graph::ElementType::kFloat32 ||
       std::any_of(node.inputs.begin() + 2, node.inputs.end(),
@@ -57,7 +58,8 @@ Proposal BroadcastOuterProduct(const GraphView& graph, const Node& node) {
     return Decline{"not a float product of a column and a row"};
   }
   const auto build = [](ops::GraphBuilder& builder, const ValueIds& ids) {
-    return OneResult(builder.Add(ops::Binary{{.function = schema::BinaryFunction::kMultiply}}, ids));
+    return OneResult(builder.Add(
+        ops::Binary{{.function = schema::BinaryFunction::kMultiply}}, ids));
   };
   return Patch{{node.inputs[0], node.inputs[1]}, {}, build};
 }

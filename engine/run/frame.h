@@ -110,7 +110,7 @@ class Frame {
   absl::Status RunNode(int index, std::byte* scratch);
   absl::Status ProfileNode(int index, std::byte* scratch);
   absl::Status RunBriefKernel(const NodeState& node, std::byte* scratch);
- absl::Status RunKernel(int index, std::byte* scratch);
+  absl::Status RunKernel(int index, std::byte* scratch);
   absl::Status RunReadDims(int index);
   absl::Status RunIf(int index);
   absl::Status RunWhile(int index);

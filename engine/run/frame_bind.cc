@@ -154,7 +154,8 @@ size_t Frame::PlanNode(int index, SegmentState& state) {
     }
   }
   const ops::Step& first = node.steps.steps[0];
-  const bool is_brief = node.steps.count == 1 && first.tiles > 0 && first.cost >= 0 &&
+  const bool is_brief = node.steps.count == 1 && first.tiles > 0 &&
+                        first.cost >= 0 &&
                         first.cost < Scheduler::kLeastSharedCost;
   node.brief = is_brief ? prepared.kernel.get() : nullptr;
   node.thread_scratch = memory::AlignUp(std::min(thread_scratch, kHugeScratch));

@@ -24,12 +24,14 @@ absl::StatusOr<bool> IsTrue(const ops::Tensor& condition) {
 
 }  // namespace
 
-inline absl::Status Frame::RunBriefKernel(const NodeState& node, std::byte* scratch) {
+inline absl::Status Frame::RunBriefKernel(const NodeState& node,
+                                          std::byte* scratch) {
   absl::Status status = node.brief->Run(
       {node.bound, 0, scratch + node.steps.shared_scratch, scratch},
       {0, node.steps.steps[0].tiles});
   if (!status.ok()) return status;
-  return workspace_.shared.interrupt.Check(node.steps.steps[0].cost, workspace_.unclocked_cost);
+  return workspace_.shared.interrupt.Check(node.steps.steps[0].cost,
+                                           workspace_.unclocked_cost);
 }
 
 absl::Status Frame::Run() {
@@ -47,7 +49,8 @@ absl::Status Frame::Run() {
       if (const NodeState& node = nodes_[i]; !node.idle) {
         std::byte* const scratch =
             state.arena + scratch_offsets[i - segment.first_node];
-        const absl::Status status = workspace_.profiler ? ProfileNode(i, scratch)
+        const absl::Status status = workspace_.profiler
+                                        ? ProfileNode(i, scratch)
                                     : node.brief ? RunBriefKernel(node, scratch)
                                                  : RunNode(i, scratch);
         if (!status.ok()) [[unlikely]] {

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "embedder.h"
@@ -75,9 +76,8 @@ void Ask(const Options& options) {
 
   std::vector<size_t> order(passages.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](size_t a, size_t b) {
-    return similarities[a] > similarities[b];
-  });
+  std::ranges::sort(order, {},
+                    [&](size_t i) { return std::pair(-similarities[i], i); });
   order.resize(std::min(order.size(), options.top));
   for (const size_t i : order) {
     std::cout << std::fixed << std::setprecision(3) << similarities[i] << "  "

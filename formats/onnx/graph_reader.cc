@@ -166,9 +166,9 @@ absl::StatusOr<Bindings> GraphReader::Read(const Names& outputs) {
         node->inputs.size() + node->outputs.size() + node->attributes.size()));
     builder_.set_scope(NameOfNode(*node));
     if (const absl::Status status = ReadNode(*node); !status.ok()) {
-      return graph::WithContext(
-          status, absl::StrCat("node '", NameOfNode(*node), "' (",
-                               node->OperatorName(), ")"));
+      return graph::WithContext(status,
+                                absl::StrCat("node '", NameOfNode(*node), "' (",
+                                             node->OperatorName(), ")"));
     }
   }
   Bindings results;

@@ -1,7 +1,7 @@
 #include "ops/elementwise/binary_map.h"
 
-#include <cstddef>
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 #include "ops/elementwise/flat_range.h"
@@ -57,8 +57,9 @@ void Spread(const float* values, int64_t count, int64_t copies, float* out) {
   for (; copies == 2 && i + 4 <= count; i += 4) {
     FourFloats four;
     std::memcpy(&four, values + i, sizeof(four));
-    const FourFloats pairs[] = {__builtin_shufflevector(four, four, 0, 0, 1, 1),
-                                __builtin_shufflevector(four, four, 2, 2, 3, 3)};
+    const FourFloats pairs[] = {
+        __builtin_shufflevector(four, four, 0, 0, 1, 1),
+        __builtin_shufflevector(four, four, 2, 2, 3, 3)};
     std::memcpy(out + 2 * i, pairs, sizeof(pairs));
   }
   for (; i < count; ++i) {
@@ -120,9 +121,12 @@ void BinaryMap::Run(BinaryRows rows) const {
         return RunOnWidenedRows(rows, &BinaryRows::b);
       if (b_seamless && IsSharedRow(rows.a))
         return RunOnWidenedRows(rows, &BinaryRows::a);
-      if (rows.columns <= kMostSpreadColumns && element_size_ == sizeof(float)) {
-        if (rows.a.repeats && rows.a.stride == 1) return RunOnSpreadColumn(rows, &BinaryRows::a);
-        if (rows.b.repeats && rows.b.stride == 1) return RunOnSpreadColumn(rows, &BinaryRows::b);
+      if (rows.columns <= kMostSpreadColumns &&
+          element_size_ == sizeof(float)) {
+        if (rows.a.repeats && rows.a.stride == 1)
+          return RunOnSpreadColumn(rows, &BinaryRows::a);
+        if (rows.b.repeats && rows.b.stride == 1)
+          return RunOnSpreadColumn(rows, &BinaryRows::b);
       }
     }
   }
@@ -172,7 +176,8 @@ void BinaryMap::RunOnSpreadColumn(const BinaryRows& rows,
     part.a.data = ElementAt(rows.a.data, a_, first * rows.a.stride);
     part.b.data = ElementAt(rows.b.data, b_, first * rows.b.stride);
     part.output = ElementAt(rows.output, result_, first * rows.stride);
-    Spread(static_cast<const float*>((part.*column).data), part.rows, rows.columns, spread);
+    Spread(static_cast<const float*>((part.*column).data), part.rows,
+           rows.columns, spread);
     part.*column = {spread, rows.columns, false};
     Run(part);
   }

@@ -30,8 +30,9 @@ class BinaryMap {
  private:
   void RunOnWidenedRows(const BinaryRows& rows,
                         BinaryOperand BinaryRows::* narrow) const;
-  void RunOnSpreadColumn(const BinaryRows& rows, BinaryOperand BinaryRows::* column) const;
- void RunReference(const BinaryRows& rows) const;
+  void RunOnSpreadColumn(const BinaryRows& rows,
+                         BinaryOperand BinaryRows::* column) const;
+  void RunReference(const BinaryRows& rows) const;
 
   const BinaryKernels* kernels_;
   schema::BinaryFunction function_;

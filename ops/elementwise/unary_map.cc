@@ -38,6 +38,8 @@ constexpr struct {
     {kErf, &UnaryKernels::erf},
     {kHardSigmoid, &UnaryKernels::hard_sigmoid},
     {kSoftplus, &UnaryKernels::softplus},
+    {kSin, &UnaryKernels::sin},
+    {kCos, &UnaryKernels::cos},
 };
 
 bool IsByte(const Encoding& encoding) {

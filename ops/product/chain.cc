@@ -19,7 +19,7 @@ namespace weebill::ops {
 namespace {
 
 // The rows in flight, which with the weights should fit the second cache.
-constexpr int64_t kBandBytes = 320 << 10;
+constexpr int64_t kBandBytes = 256 << 10;
 // A tile recomputes the rows that it shares with the one above, so a thread
 // gets a second tile, which others may take, only if both are this tall.
 constexpr int64_t kLeastSpareTileRows = 24;

@@ -89,7 +89,10 @@ TEST(PassesTest, AnOuterProductIsABroadcast) {
     ExpectRewritten(
         [=](Net& net) -> ValueIds {
           const ValueId x = net.Input({2, 1101, 1});
-          const ValueId y = net.builder().Add(ops::MatMul{}, {x, net.Weights({1, columns})}).value();
+          const ValueId y =
+              net.builder()
+                  .Add(ops::MatMul{}, {x, net.Weights({1, columns})})
+                  .value();
           return {y, net.Binary(BinaryFunction::kSubtract, y, x)};
         },
         {"Multiply", "Subtract"}, Noise({2, 1101, 1}));

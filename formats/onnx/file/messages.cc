@@ -41,9 +41,8 @@ absl::Status ParseDimension(std::string_view message, ValueInfo& info) {
   enum : uint8_t { kValue = 1, kParam = 2 };
   WEEBILL_ASSIGN_OR_RETURN(const Field value, FindField(message, kValue));
   WEEBILL_ASSIGN_OR_RETURN(const Field name, FindField(message, kParam));
-  info.extents.push_back(value.is_varint && value.integer >= 0
-                             ? value.integer
-                             : kDynamicExtent);
+  info.extents.push_back(
+      value.is_varint && value.integer >= 0 ? value.integer : kDynamicExtent);
   info.extent_names.push_back(name.bytes);
   return absl::OkStatus();
 }

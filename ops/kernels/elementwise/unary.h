@@ -43,7 +43,7 @@ struct UnaryKernels {
   // From float to float. See `schema::UnaryFunction`.
   UnaryMicrokernel clamp, abs, negate, sigmoid, tanh, hard_swish, leaky_relu,
       elu, gelu, gelu_tanh, swish, exp, log, sqrt, rsqrt, square, floor, ceil,
-      round, erf, hard_sigmoid, softplus;
+      round, erf, hard_sigmoid, softplus, sin, cos;
 
   // From float to int8: round(x * alpha) + beta.
   UnaryMicrokernel quantize;

@@ -85,6 +85,36 @@ HWY_INLINE Floats HardSigmoid(Floats x, const Parameters& line) {
   return Clamp(hn::MulAdd(x, line.alpha, line.beta), {Splat(0), Splat(1)});
 }
 
+// Lane by lane, with the C library.
+HWY_NOINLINE Floats WaveOfLarge(Floats x, bool cosine) {
+  float lanes[kLanes];
+  Store(x, lanes);
+  for (float& lane : lanes)
+    lane = cosine ? __builtin_cosf(lane) : __builtin_sinf(lane);
+  return Load(lanes);
+}
+
+// x is r and some half turns, of which an odd number changes the sign.
+template <bool kCosine>
+HWY_INLINE Floats Wave(Floats x) {
+  const Floats shifter = Splat(0x1.8p23F);
+  const Floats shifted =
+      hn::MulAdd(x, Splat(0.318309886F), Splat(kCosine ? 0.5F : 0)) + shifter;
+  const Floats turns = shifted - shifter - Splat(kCosine ? 0.5F : 0);
+  // Pi in three parts, of which two have exact multiples for the x that stay.
+  Floats r = hn::NegMulAdd(turns, Splat(3.140625F), x);
+  r = hn::NegMulAdd(turns, Splat(9.67502593994140625e-4F), r);
+  r = hn::NegMulAdd(turns, Splat(1.50995799e-7F), r);
+  constexpr float kSeries[] = {-1.0F / 39916800, 1.0F / 362880, -1.0F / 5040,
+                               1.0F / 120,       -1.0F / 6,     1};
+  const Floats sign = hn::BitCast(
+      FloatTag(), hn::ShiftLeft<31>(hn::BitCast(IntTag(), shifted)));
+  const Floats wave = hn::Xor(r * Polynomial(r * r, kSeries), sign);
+  const auto large = hn::Abs(x) > Splat(4096);
+  if (hn::AllFalse(FloatTag(), large)) return wave;
+  return hn::IfThenElse(large, WaveOfLarge(x, kCosine), wave);
+}
+
 HWY_INLINE Floats Softplus(Floats x) {
   // log(1 + e) = 2 * atanh(s), and s is at most 1/3.
   const Floats e = ExpOfNonPositive(MinusAbs(x));
@@ -270,6 +300,8 @@ extern constinit const UnaryKernels kUnaryKernels = {
     .erf = Map<Plain<Erf>>,
     .hard_sigmoid = Map<HardSigmoid>,
     .softplus = Map<Plain<Softplus>>,
+    .sin = Map<Plain<Wave<false>>>,
+    .cos = Map<Plain<Wave<true>>>,
     .quantize = Quantize<Scale>,
     .quantize_by_division = Quantize<Unscale>,
     .dequantize_int8 = Map<Dequantize, int8_t>,

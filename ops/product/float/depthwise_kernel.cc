@@ -74,8 +74,8 @@ class FloatDepthwiseConvKernel final : public FloatProductKernel {
     const ConvShape& shape = geometry.shape;
     const ConvAxis& width = shape.width;
     const int64_t line_floats = width.input * shape.input_channels;
-    auto* lines = static_cast<const void**>(in.scratch) +
-                  geometry.zeros_bytes / sizeof(void*);
+    auto* lines = reinterpret_cast<const void**>(
+        static_cast<std::byte*>(in.scratch) + geometry.zeros_bytes);
     const int64_t count = piece.rows * shape.height.taps;
     GatherLines(shape, in.input(kProductInput).data,
                 line_floats * sizeof(float), piece.first_row, piece.rows,

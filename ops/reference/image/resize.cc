@@ -33,7 +33,8 @@ float RoundPosition(schema::ResizeRounding rule, float position) {
 
 ResizeAxis::ResizeAxis(const schema::ResizeT& attrs, int64_t input,
                        int64_t output)
-    : attrs_(attrs), last_(attrs.lone_pixel_is_first && output == 1 ? 0 : input - 1) {
+    : attrs_(attrs),
+      last_(attrs.lone_pixel_is_first && output == 1 ? 0 : input - 1) {
   if (attrs.align_corners && output > 1) {
     --input;
     --output;
@@ -53,7 +54,8 @@ ResizeSource ResizeAxis::SourceOf(int64_t index) const {
                                ? cell * input_ / output_
                                : cell / (output_ / input_) - offset;
     const int64_t nearest = std::clamp<int64_t>(
-        static_cast<int64_t>(RoundPosition(attrs_.rounding, position)), 0, last_);
+        static_cast<int64_t>(RoundPosition(attrs_.rounding, position)), 0,
+        last_);
     return {nearest, nearest, 0};
   }
   const float scaled = cell * step_;

@@ -23,7 +23,8 @@ struct ResampleOptions {
 
   Filter filter = Filter::kNearest;
   Coordinates coordinates = Coordinates::kAsymmetric;
-  // `kByCorners` stands for opset 10's rule: down, but up where an axis shrinks.
+  // `kByCorners` stands for opset 10's rule: down, but up where an axis
+  // shrinks.
   schema::ResizeRounding rounding = schema::ResizeRounding::kByCorners;
   float cubic_slope = 0;
   float outside_value = 0;  // For what a crop takes from beyond the input.

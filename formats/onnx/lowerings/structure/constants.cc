@@ -112,12 +112,12 @@ absl::Status LowerDropout(LowerContext& op) {
     const Arithmetic math = op.math();
     WEEBILL_ASSIGN_OR_RETURN(
         const ValueId drops,
-        math.Cast(math.Apply(schema::BinaryFunction::kAnd,
-                             op.ScalarInput(2, "the training mode"),
-                             math.Cast(op.has_input(1)
-                                           ? op.ScalarInput(1, "the ratio")
-                                           : math.Scalar(1),
-                                       ElementType::kBool)),
+        math.Cast(math.Apply(
+                      schema::BinaryFunction::kAnd,
+                      op.ScalarInput(2, "the training mode"),
+                      math.Cast(op.has_input(1) ? op.ScalarInput(1, "the ratio")
+                                                : math.Scalar(1),
+                                ElementType::kBool)),
                   ElementType::kInt64));
     WEEBILL_ASSIGN_OR_RETURN(const Dims flag, op.builder().DimsOf(drops));
     WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(

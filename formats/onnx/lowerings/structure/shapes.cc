@@ -149,12 +149,13 @@ absl::Status UnsqueezeComputedAxes(LowerContext& op, ValueId list) {
   const Arithmetic math = op.math();
   const Term places = AddCountingList(op, 0, rank);
   const Term new_so_far = CountUpTo(op, axes, places);
-  const Term is_new = math.Apply(
-      kNotEqual, new_so_far, CountUpTo(op, axes, AddCountingList(op, -1, rank)));
+  const Term is_new =
+      math.Apply(kNotEqual, new_so_far,
+                 CountUpTo(op, axes, AddCountingList(op, -1, rank)));
   const Term past_last = AddList(op, {op.rank(0)});
   return SetPickedExtents(
-      op,
-      math.Select(is_new, past_last, math.Apply(kSubtract, places, new_so_far)));
+      op, math.Select(is_new, past_last,
+                      math.Apply(kSubtract, places, new_so_far)));
 }
 
 absl::StatusOr<std::vector<int64_t>> StatedAxes(LowerContext& op) {

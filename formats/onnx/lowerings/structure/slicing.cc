@@ -144,10 +144,10 @@ absl::Status LowerSlice(LowerContext& op) {
                            ListInput(op, 1, "the starts"));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId ends, ListInput(op, 2, "the ends"));
   const int64_t count = op.builder().shape(starts)[0].value();
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId axes,
-                           op.has_input(3)
-                               ? ListInput(op, 3, "the axes")
-                               : AddList(op, graph::ToDims(LeadingAxes(count))));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueId axes, op.has_input(3)
+                              ? ListInput(op, 3, "the axes")
+                              : AddList(op, graph::ToDims(LeadingAxes(count))));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId steps,
                            op.has_input(4) ? ListInput(op, 4, "the steps")
                                            : AddList(op, Dims(count, 1)));

@@ -47,6 +47,8 @@ constexpr Function kFunctions[] = {
     {kErf, &UnaryKernels::erf, 1e-6},
     {kHardSigmoid, &UnaryKernels::hard_sigmoid, 1e-6, 3e-7},
     {kSoftplus, &UnaryKernels::softplus, 2e-6},
+    {kSin, &UnaryKernels::sin, 1e-6, 1e-9},
+    {kCos, &UnaryKernels::cos, 1e-6, 1e-9},
 };
 
 // Special values, a fine grid, and a sweep of magnitudes, with both signs.
