@@ -129,6 +129,8 @@ def race_set(
     for case in cases:
         commands = {peer: theirs(peer, case, threads) for peer in peers}
         times = race({"Weebill": ours(case, threads), **commands}, rounds)
+        if "Weebill" not in times:
+            continue
         row = {peer: ratio(times, peer, "Weebill") for peer in peers if peer in times}
         if row:
             row["the fastest"] = min(row.values())

@@ -232,7 +232,11 @@ class Sweep {
   Vec sums_[kLines * kOpen];
 };
 
+// On x86 every register is in use, and this pass of GCC's would spill the sums.
 template <typename V, int kTaps, int kStride, int kLines>
+#if defined(__x86_64__) && !defined(__clang__)
+[[gnu::optimize("no-tree-coalesce-vars")]]
+#endif
 [[gnu::noinline]] void SweepGroups(const FloatDepthwise& conv, const Span& span,
                                    const LineGroup* groups,
                                    const LineGroup* end) {
