@@ -77,6 +77,11 @@ absl::Status AdaptSide(graph::Graph& graph, passes::Side side,
   const std::vector<bool> found = passes::FindChannelsFirst(graph, side);
   std::vector<passes::EdgeChange> changes(ports.size(), {.to_float = to_float});
   for (size_t i = 0; i < ports.size(); ++i) {
+    // An app counts on a whole byte or more for each element.
+    if (type_of(i).element == graph::ElementType::kInt4) {
+      return graph::Unsupported("'", ports[i].name,
+                                "' is int4, which only weights may be");
+    }
     const bool nchw = ports[i].channels_first.value_or(found[i]);
     for (const std::string& name : {ports[i].tensor_name, ports[i].name}) {
       const auto asked = options.layouts.find(name);

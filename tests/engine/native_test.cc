@@ -62,9 +62,9 @@ Result<std::string> FirstOutput(const Result<Model>& model) {
   if (Status status = executor->Run(); !status.ok()) return status;
   const Result<TensorView> output = executor->Output(0);
   if (!output) return output.status();
-  return std::string(
-      static_cast<const char*>(output->data()),
-      ElementSize(output->type()) * output->shape().element_count());
+  EXPECT_EQ(output->bytes(),
+            ElementSize(output->type()) * output->shape().element_count());
+  return std::string(static_cast<const char*>(output->data()), output->bytes());
 }
 
 std::string GoodOutput(const Result<Model>& model) {
