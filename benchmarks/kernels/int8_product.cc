@@ -1,3 +1,4 @@
+#include <algorithm>
 // "%peak" is that of float arithmetic, so these may pass 100.
 
 #include <vector>
@@ -11,7 +12,7 @@
 namespace weebill::benchmarks {
 namespace {
 
-// Zeroed blocks, aligned to a cache line. No loop's time depends on its data.
+// Zeroed blocks, aligned to a cache line.
 class Memory {
  public:
   template <typename T>
@@ -37,8 +38,12 @@ void TimeInt8Gemm(benchmark::State& state, const ops::Int8GemmKernel* kernel) {
                         .depth = state.range(1)};
   gemm.input = memory.New<int8_t>(gemm.rows * gemm.depth);
   gemm.input_stride = gemm.depth;
-  gemm.weights = memory.New<int8_t>(
-      ops::Int8Panels{gemm.channels, gemm.depth, kernel->depth_group}.bytes());
+  const size_t bytes =
+      ops::Int8Panels{gemm.channels, gemm.depth, kernel->depth_group}.bytes();
+  auto* weights = memory.New<int8_t>(bytes);
+  // Small weights would take a quicker loop on x86.
+  std::fill_n(weights, bytes, 100);
+  gemm.weights = weights;
   gemm.weight_zero_point = state.range(3);
   gemm.offsets = memory.New<int32_t>(gemm.channels);
   gemm.output = memory.NewOutput(gemm.rows, gemm.channels);
