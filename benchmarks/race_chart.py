@@ -12,7 +12,7 @@ def draw(ratios: Ratios, cpu: str, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    labels = ("the format's own engine (LiteRT or ONNX Runtime)", "the fastest peer")
+    labels = ("the format's own engine (LiteRT or ONNX Runtime)", "the fastest peer raced")
     counts = [len(models) for models in ratios.values()]
     figure = Figure(figsize=(8, 1.4 + 0.27 * sum(counts)), layout="constrained")
     panels = figure.subplots(len(counts), sharex=True, height_ratios=counts, squeeze=False)[:, 0]
