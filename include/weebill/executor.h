@@ -14,6 +14,7 @@
 #include "weebill/buffer_policy.h"
 #include "weebill/info.h"
 #include "weebill/key.h"
+#include "weebill/picture.h"
 #include "weebill/profile.h"
 #include "weebill/status.h"
 #include "weebill/tensor.h"
@@ -77,6 +78,10 @@ class Executor {
   // replaced. Each run reads it anew, and none writes to it. It may be an
   // output of this executor.
   Status SetInput(Key input, const TensorView& tensor);
+  // Converts a picture as `FillPicture` does, into memory that the executor
+  // keeps, and binds that. The picture is not needed afterwards.
+  Result<PictureTransform> SetPicture(Key input, const Picture& picture,
+                                      const PictureOptions& options = {});
   // Has runs write an output to the caller's memory, which must be aligned to
   // the element and overlap no input. Null goes back to the executor's own.
   Status SetOutput(Key output, void* data, size_t bytes);
