@@ -1,48 +1,94 @@
 # Installed packages come first. Phones and other systems get pinned releases.
 include(FetchContent)
 
-macro(weebill_dependency package repository tag)
+# The pinned releases ask for policies that CMake 4 has dropped.
+set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+cmake_host_system_information(RESULT weebill_host_distribution QUERY DISTRIB_ID)
+
+# Downloads a pinned release, unless FETCHCONTENT_SOURCE_DIR_<PACKAGE> names a
+# folder that has it, and sets `<package>_source`.
+function(weebill_fetch package repository tag)
   FetchContent_Declare(${package}
     GIT_REPOSITORY https://github.com/${repository}.git
     GIT_TAG ${tag}
     GIT_SHALLOW ON
-    SYSTEM
-    FIND_PACKAGE_ARGS CONFIG ${ARGN})
+    SOURCE_SUBDIR none)
   FetchContent_MakeAvailable(${package})
+  FetchContent_GetProperties(${package} SOURCE_DIR source)
+  set(${package}_source ${source} PARENT_SCOPE)
+endfunction()
+
+# Compiles only those of a project's targets that we link, and installs none.
+function(weebill_build_from_source package repository tag)
+  weebill_fetch(${package} ${repository} ${tag})
+  set(BUILD_SHARED_LIBS OFF)
+  set(CMAKE_UNITY_BUILD OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+  set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
+  set(CMAKE_WARN_DEPRECATED OFF)
+  set(CMAKE_POLICY_DEFAULT_CMP0063 NEW)  # Hidden symbols in static libraries.
+  # Their warnings are not ours to mend.
+  string(APPEND CMAKE_CXX_FLAGS " -w -ffunction-sections -fdata-sections")
+  add_subdirectory(${${package}_source} ${PROJECT_BINARY_DIR}/_deps/${package} EXCLUDE_FROM_ALL SYSTEM)
+  set(${package}_source ${${package}_source} PARENT_SCOPE)
+endfunction()
+
+# Further arguments go to `find_package`.
+macro(weebill_dependency package repository tag)
+  find_package(${package} CONFIG QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    weebill_build_from_source(${package} ${repository} ${tag})
+  endif()
 endmacro()
 
-set(ABSL_PROPAGATE_CXX_STD ON)
-set(FLATBUFFERS_BUILD_TESTS OFF CACHE BOOL "")
-set(FLATBUFFERS_BUILD_FLATC OFF CACHE BOOL "")
-set(HWY_ENABLE_TESTS OFF CACHE BOOL "")
-set(HWY_ENABLE_EXAMPLES OFF CACHE BOOL "")
-set(HWY_ENABLE_CONTRIB OFF CACHE BOOL "")
+# For a library whose code ends up in ours. A Debian host has its source, with
+# security fixes, as a package.
+macro(weebill_linked_dependency package repository tag debian_package)
+  if(WEEBILL_BUNDLE_DEPENDENCIES)
+    string(TOUPPER FETCHCONTENT_SOURCE_DIR_${package} weebill_folder_variable)
+    if(weebill_host_distribution STREQUAL debian AND NOT ${weebill_folder_variable})
+      set(${weebill_folder_variable} ${PROJECT_BINARY_DIR}/_deps/${debian_package})
+      execute_process(COMMAND_ERROR_IS_FATAL ANY
+        COMMAND ${PROJECT_SOURCE_DIR}/scripts/debian-source ${debian_package} ${${weebill_folder_variable}})
+    endif()
+    weebill_build_from_source(${package} ${repository} ${tag})
+  else()
+    weebill_dependency(${package} ${repository} ${tag})
+  endif()
+endmacro()
+
+set(ABSL_PROPAGATE_CXX_STD ON CACHE BOOL "")
 set(TBB_TEST OFF CACHE BOOL "")
+set(TBB_STRICT OFF CACHE BOOL "")
+set(TBBMALLOC_BUILD OFF CACHE BOOL "")
+set(TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH ON CACHE BOOL "")
 
-weebill_dependency(absl abseil/abseil-cpp 20220623.1)
-weebill_dependency(TBB uxlfoundation/oneTBB v2021.8.0)
-weebill_dependency(hwy google/highway 1.0.3)
-weebill_dependency(flatbuffers google/flatbuffers v2.0.8 NAMES flatbuffers Flatbuffers FlatBuffers)
-
-# Only headers, and no CMake package. So a cross build may use the host's.
-find_path(WEEBILL_PROTOZERO_INCLUDE protozero/pbf_reader.hpp)
-if(NOT WEEBILL_PROTOZERO_INCLUDE)
-  FetchContent_Declare(protozero
-    GIT_REPOSITORY https://github.com/mapbox/protozero.git
-    GIT_TAG v1.7.1
-    GIT_SHALLOW ON
-    SOURCE_SUBDIR include)
-  FetchContent_MakeAvailable(protozero)
-  set(WEEBILL_PROTOZERO_INCLUDE ${protozero_SOURCE_DIR}/include)
+# An app that adds us as a subdirectory may have brought its own.
+if(NOT TARGET absl::status)
+  weebill_linked_dependency(absl abseil/abseil-cpp 20220623.1 abseil)
+endif()
+if(NOT TARGET TBB::tbb)
+  weebill_linked_dependency(TBB uxlfoundation/oneTBB v2021.8.0 onetbb)
 endif()
 
-# Fetched projects name their targets without a namespace.
-if(NOT TARGET hwy::hwy)
-  add_library(hwy::hwy ALIAS hwy)
-endif()
-if(NOT TARGET flatbuffers::flatbuffers)
-  add_library(flatbuffers::flatbuffers ALIAS flatbuffers)
-endif()
+# Of the rest we use only headers, so a cross build may use the host's.
+function(weebill_headers target header package repository tag folder)
+  string(TOUPPER WEEBILL_${package}_INCLUDE include)
+  find_path(${include} ${header})
+  if(NOT ${include})
+    weebill_fetch(${package} ${repository} ${tag})
+    set(${include} ${${package}_source}/${folder})
+  endif()
+  add_library(${target} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${target} INTERFACE ${${include}})
+endfunction()
 
-# It runs on the build machine, and must be the same release as the headers.
+weebill_headers(weebill_hwy hwy/highway.h hwy google/highway 1.0.3 .)
+weebill_headers(weebill_protozero protozero/pbf_reader.hpp protozero mapbox/protozero v1.7.1 include)
+
+# The compiler runs on the build machine, and must be of the headers' release.
 find_program(WEEBILL_FLATC flatc REQUIRED)
+execute_process(COMMAND ${WEEBILL_FLATC} --version OUTPUT_VARIABLE weebill_flatc_version)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" weebill_flatc_version "${weebill_flatc_version}")
+weebill_headers(weebill_flatbuffers flatbuffers/flatbuffers.h
+  flatbuffers google/flatbuffers v${weebill_flatc_version} include)

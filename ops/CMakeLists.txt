@@ -37,7 +37,7 @@ foreach(isa IN LISTS isas)
     continue()
   endif()
   add_library(weebill_kernels_${isa} OBJECT ${sources})
-  target_link_libraries(weebill_kernels_${isa} PRIVATE weebill_base hwy::hwy)
+  target_link_libraries(weebill_kernels_${isa} PRIVATE weebill_base weebill_hwy)
   # Optimised in debug builds too: an inline function left out of line here
   # could be the copy that the linker gives to a CPU without these instructions.
   target_compile_options(weebill_kernels_${isa} PRIVATE ${${isa}_flags} -O2)
