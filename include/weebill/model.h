@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "weebill/custom_operator.h"
 #include "weebill/executor.h"
 #include "weebill/info.h"
 #include "weebill/isa.h"
@@ -60,6 +61,9 @@ struct LoadOptions {
   // model of another format is kept there as a .wbm, and from its second load
   // starts as quickly as one. The reference path does not use it.
   std::string cache_dir;
+  // For operators that Weebill lacks. A .wbm keeps only their names, so it
+  // needs them again.
+  std::vector<CustomOperator> custom_operators;
 };
 
 namespace engine {
