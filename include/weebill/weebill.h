@@ -490,6 +490,138 @@ WEEBILL_API void weebill_memory_usage_init(weebill_memory_usage* usage,
 WEEBILL_API weebill_status weebill_executor_memory_usage(
     const weebill_executor* executor, weebill_memory_usage* usage);
 
+// ---- Pictures ---------------------------------------------------------------
+//
+// Coordinates are in pixels, with x to the right and y down. The first pixel
+// covers (0, 0) to (1, 1). Those of a frame are as it is stored, before any
+// rotation. Angles are in degrees, clockwise.
+
+// Each sample is a byte, and names give their order in memory. Alpha is not
+// read. Chroma has half the width and height, rounded up.
+typedef int32_t weebill_pixel_format;
+enum {
+  WEEBILL_PIXEL_RGB = 0,
+  WEEBILL_PIXEL_BGR = 1,
+  WEEBILL_PIXEL_RGBA = 2,
+  WEEBILL_PIXEL_BGRA = 3,
+  WEEBILL_PIXEL_GREY = 4,
+  WEEBILL_PIXEL_NV12 = 5,   // Y, and pairs of U and V: Apple's bi-planar ones.
+  WEEBILL_PIXEL_NV21 = 6,   // Y, and pairs of V and U.
+  WEEBILL_PIXEL_YUV420 = 7  // Y, U and V: I420, and Android's YUV_420_888.
+};
+
+// In full range Y runs from 0 to 255, and in video range from 16 to 235.
+typedef int32_t weebill_yuv_encoding;
+enum {
+  WEEBILL_YUV_BT601_FULL = 0,  // JPEG, and Android's cameras.
+  WEEBILL_YUV_BT601_VIDEO = 1,
+  WEEBILL_YUV_BT709_FULL = 2,
+  WEEBILL_YUV_BT709_VIDEO = 3
+};
+
+typedef struct weebill_plane {
+  const void* data;
+  // Nothing beyond these is read. The last row may end with its last pixel.
+  size_t bytes;
+  // In bytes, from one row or pixel to the next. 0 means that there is no gap.
+  int32_t row_stride;
+  int32_t pixel_stride;
+} weebill_plane;
+
+// A frame in memory that someone else owns. It is read only during the call.
+typedef struct weebill_picture {
+  weebill_pixel_format format;
+  weebill_yuv_encoding encoding;
+  int32_t width;
+  int32_t height;
+  // A YUV frame that is one block may give the first plane alone. Its chroma
+  // then follows the last row of Y, with the same row stride for NV12 and NV21
+  // (rounded up to even), and half of it (rounded up) for three planes.
+  weebill_plane planes[3];
+} weebill_picture;
+
+// A rectangle in a frame, turned about its centre. It may reach outside.
+typedef struct weebill_region {
+  float center_x;
+  float center_y;
+  float width;
+  float height;
+  float angle;  // The input's rows run in this direction.
+} weebill_region;
+
+// What to do when the region's proportions are not the input's.
+typedef int32_t weebill_fit;
+enum {
+  WEEBILL_FIT_STRETCH = 0,
+  WEEBILL_FIT_LETTERBOX = 1,  // All of it, centred between bars of `padding`.
+  WEEBILL_FIT_CROP = 2        // As much of its middle as fills the input.
+};
+
+typedef int32_t weebill_channel_order;
+enum { WEEBILL_CHANNELS_RGB = 0, WEEBILL_CHANNELS_BGR = 1 };
+
+// value = (pixel - mean) / deviation, for pixels in 0..255, in the input's
+// order of channels. A grey input uses the first of each.
+typedef struct weebill_normalization {
+  float mean[3];
+  float deviation[3];
+} weebill_normalization;
+
+// The steps happen in the order of these fields.
+typedef struct weebill_picture_options {
+  size_t struct_size;
+  // If null, the whole frame.
+  const weebill_region* region;
+  // Turns it upright, by a multiple of 90: CameraX's `rotationDegrees`.
+  int32_t rotation;
+  // Exchanges left and right.
+  bool mirror;
+  // For an input whose size is dynamic. If both are 0 it takes the region's
+  // size, and if one is, the region's proportions.
+  int32_t width;
+  int32_t height;
+  weebill_fit fit;
+  // Sampling is bilinear. This makes it average all the pixels that it shrinks,
+  // so that fine detail does not alias. It is slower, and is meant for photos.
+  bool antialias;
+  // Red, green and blue of the bars, and of all that lies outside the frame.
+  uint8_t padding[3];
+  // Repeats the frame's edge outside it, in place of `padding`.
+  bool repeat_edges;
+  weebill_channel_order channel_order;
+  // The result is then quantized by the input's scale and zero point. If null,
+  // it comes from the model's metadata. With none there, pixels become -1..1 in
+  // float32, 0..255 in uint8 and -128..127 in int8.
+  const weebill_normalization* normalization;
+} weebill_picture_options;
+
+WEEBILL_API void weebill_picture_options_init(weebill_picture_options* options,
+                                              size_t struct_size);
+
+// Takes coordinates in the input back to the frame.
+typedef struct weebill_picture_transform {
+  // frame x = m[0] * x + m[1] * y + m[2], and
+  // frame y = m[3] * x + m[4] * y + m[5].
+  float matrix[6];
+  // The input's size. Multiply by it first, if a model gives fractions.
+  int32_t width;
+  int32_t height;
+} weebill_picture_transform;
+
+// Fills memory that the executor owns from a picture, and binds it to an image
+// input. `transform` may be null.
+WEEBILL_API weebill_status weebill_executor_set_picture(
+    weebill_executor* executor, size_t input, const weebill_picture* picture,
+    const weebill_picture_options* options,
+    weebill_picture_transform* transform);
+
+// The same for the caller's memory, which must be aligned to the element and
+// overlap no plane. `input` is one that the library gave. From any thread.
+WEEBILL_API weebill_status weebill_fill_picture(
+    const weebill_tensor_info* input, const weebill_picture* picture,
+    const weebill_picture_options* options, void* data, size_t bytes,
+    weebill_picture_transform* transform);
+
 #ifdef __cplusplus
 }
 #endif
