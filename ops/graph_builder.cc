@@ -19,6 +19,20 @@ using graph::Value;
 // The value that the memory plan assumes for a size that comes from data.
 constexpr int64_t kTypicalDataSize = 16;
 
+// What a model may ask of its load: a little, and more for each of its bytes.
+struct Allowance {
+  size_t For(const BuildLimits& limits) const {
+    return base + per_byte * limits.model_bytes;
+  }
+
+  size_t base;
+  size_t per_byte;
+};
+constexpr Allowance kNodeAllowance = {1 << 15, 8};
+constexpr Allowance kFoldedBytesAllowance = {1 << 27, 1 << 10};
+constexpr Allowance kFoldingTimeAllowance = {1 << 28, 1 << 10};
+constexpr const char* kForItsSize = " for a file of its size";
+
 // Gives a reshaped constant its input's bytes, where folding would copy them.
 bool ShareReshapedConstant(graph::Graph& graph, const Node& node) {
   const auto* transpose = As<Transpose>(node);
@@ -56,9 +70,11 @@ int ModuleBuilder::AddVariable(std::string name, TensorType type) {
 
 absl::StatusOr<Constant> ModuleBuilder::NewConstant(
     size_t bytes, absl::FunctionRef<void(void*)> fill) {
-  if (!MayFold(bytes)) {
-    return graph::TooLarge("constants made at load exceed the limit of ",
-                           limits_.max_folded_bytes, " bytes");
+  const size_t allowed = kFoldedBytesAllowance.For(limits_);
+  const size_t limit = std::min(limits_.max_folded_bytes, allowed);
+  if (bytes > limit - folded_bytes_) {
+    return graph::TooLarge("constants made at load exceed the limit of ", limit,
+                           " bytes", limit == allowed ? kForItsSize : "");
   }
   WEEBILL_ASSIGN_OR_RETURN(memory::Block block, memory::Block::Allocate(bytes));
   folded_bytes_ += bytes;
@@ -69,12 +85,19 @@ absl::StatusOr<Constant> ModuleBuilder::NewConstant(
 }
 
 absl::Status ModuleBuilder::CountNode() {
-  if (nodes_ >= limits_.max_nodes) {
-    return graph::TooLarge("the model has more than ", limits_.max_nodes,
-                           " nodes, which is the limit");
+  const bool outgrew_file = nodes_ >= kNodeAllowance.For(limits_);
+  if (nodes_ >= limits_.max_nodes || outgrew_file) {
+    return graph::TooLarge("the model has more than ", nodes_,
+                           " nodes, which is the limit",
+                           outgrew_file ? kForItsSize : "");
   }
   ++nodes_;
   return absl::OkStatus();
+}
+
+int64_t ModuleBuilder::folding_time_left() const {
+  return static_cast<int64_t>(kFoldingTimeAllowance.For(limits_)) -
+         folding_time_;
 }
 
 Node MakeNode(std::shared_ptr<const Op> op, ValueIds inputs, NodeArgs args) {

@@ -22,6 +22,9 @@ struct BuildLimits {
   size_t max_folded_bytes = size_t{1} << 31;
   int max_nodes = 1'000'000;
   int max_nesting = 32;
+  // The size of the model. A small one gets fewer nodes and folded bytes than
+  // the limits above, and less time for folding.
+  size_t model_bytes = size_t{1} << 40;
 };
 
 // What the graphs of one model share while they are built.
@@ -42,16 +45,20 @@ class ModuleBuilder {
   // `max_folded_bytes`.
   absl::StatusOr<Constant> NewConstant(size_t bytes,
                                        absl::FunctionRef<void(void*)> fill);
-  bool MayFold(size_t bytes) const {
-    return bytes <= limits_.max_folded_bytes - folded_bytes_;
-  }
   // Counts one node against `max_nodes`.
   absl::Status CountNode();
+  // For data that lies outside the model's file.
+  void AddModelBytes(size_t bytes) { limits_.model_bytes += bytes; }
+
+  // Roughly the nanoseconds that folding may still take. They may be negative.
+  int64_t folding_time_left() const;
+  void SpendFoldingTime(int64_t time) { folding_time_ += time; }
 
  private:
   BuildLimits limits_;
   graph::Module module_;
   size_t folded_bytes_ = 0;
+  int64_t folding_time_ = 0;
   int nodes_ = 0;
 };
 

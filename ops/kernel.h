@@ -15,6 +15,8 @@
 
 namespace weebill::ops {
 
+class Stopper;
+
 // Scratch and geometry start at multiples of this.
 inline constexpr size_t kScratchAlignment = 64;
 
@@ -84,6 +86,8 @@ struct RunContext : BoundNode {
   // This thread's own. It holds nothing from earlier calls.
   void* scratch = nullptr;
   void* shared_scratch = nullptr;
+  // For a `Watch`, where one tile may take long. It may be null.
+  const Stopper* stopper = nullptr;
 };
 
 // Which of a node's tensors may share memory. The engine takes such offers
