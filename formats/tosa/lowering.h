@@ -1,0 +1,66 @@
+#ifndef WEEBILL_FORMATS_TOSA_LOWERING_H_
+#define WEEBILL_FORMATS_TOSA_LOWERING_H_
+
+// How one TOSA operator becomes nodes of ours.
+//
+// A lowering sees only operators that have passed every check: the counts,
+// types and ranks of operands, that those which must be constant are, the
+// limits of level 8K, and all that the specification calls an error, the
+// geometry of convolutions, pools and RESIZE included. What it calls
+// unpredictable, such as a shift out of range, is the lowering's to make safe.
+
+#include <span>
+
+#include "formats/arithmetic.h"
+#include "formats/tosa/block.h"
+#include "ops/graph_builder.h"
+
+namespace weebill::formats::tosa {
+
+using graph::ValueId;
+using graph::ValueIds;
+
+class LowerContext : public Operator {
+ public:
+  LowerContext(const Operator& op, ops::GraphBuilder& builder, ValueIds values)
+      : Operator(op), builder_(builder), values_(std::move(values)) {}
+
+  ops::GraphBuilder& builder() const { return builder_; }
+  Arithmetic math() const { return Arithmetic(builder_); }
+
+  // An input's value, which is plain and has `TypeOf(input(index))`. A shape
+  // operand has none.
+  ValueId value(int index) const { return values_[index]; }
+  const ValueIds& values() const { return values_; }
+  graph::TensorType output_type() const { return TypeOf(output()); }
+
+  // Appends the next output, which must have `TypeOf` its tensor.
+  absl::Status SetOutput(const Term& result);
+  const ValueIds& results() const { return results_; }
+
+ private:
+  ops::GraphBuilder& builder_;
+  ValueIds values_;
+  ValueIds results_;
+};
+
+struct Lowering {
+  fb::Op code;
+  absl::Status (*lower)(LowerContext& op);
+};
+
+// Integer arithmetic. It is looked at first, for an operator whose first input
+// is not a float.
+std::span<const Lowering> IntegerLowerings();
+
+std::span<const Lowering> ElementwiseLowerings();
+std::span<const Lowering> ImageLowerings();
+std::span<const Lowering> MovementLowerings();
+std::span<const Lowering> ReduceLowerings();
+
+// Any operator but constants, control flow and variables.
+absl::Status Lower(LowerContext& op);
+
+}  // namespace weebill::formats::tosa
+
+#endif  // WEEBILL_FORMATS_TOSA_LOWERING_H_
