@@ -1,6 +1,7 @@
 #ifndef WEEBILL_OPS_EPILOGUE_H_
 #define WEEBILL_OPS_EPILOGUE_H_
 
+#include <memory>
 #include <vector>
 
 #include "graph/tensor_type.h"
@@ -12,8 +13,11 @@ enum class BinaryFunction : uint8_t;
 
 namespace weebill::ops {
 
+class Op;
+
 // One elementwise node that a pass has folded into the node before it. It keeps
-// the shape and the element size, and rounds as it did when it stood alone.
+// the shape, and rounds as it did when it stood alone. It keeps the element
+// size too, except for a `Rescale` that comes first after an integer product.
 struct EpilogueStage {
   // What the function takes besides the value that flows through.
   enum class Operand {
@@ -33,6 +37,9 @@ struct EpilogueStage {
   schema::BinaryFunction binary = {};
   int operand_input = -1;  // Among the inputs of the fused node.
   bool operand_first = false;
+
+  // If set, this operator of `ops/fixed_point/` stands for the function.
+  std::shared_ptr<const Op> fixed_point;
 };
 
 // What follows an operator's own arithmetic, in order. Operands are inputs of

@@ -148,7 +148,12 @@ inline const Op& OpOf(const graph::Node& node) {
   return static_cast<const Op&>(*node.op);
 }
 
-// The node's operator if it is a `T`, else null.
+// The operator if it is a `T`, else null.
+template <typename T>
+const T* As(const Op* op) {
+  if (op == nullptr || op->type_tag() != &T::kName) return nullptr;
+  return &static_cast<const OpHolder<T>*>(op)->value();
+}
 template <typename T>
 const T* As(const graph::Node& node) {
   if (OpOf(node).type_tag() != &T::kName) return nullptr;

@@ -91,6 +91,10 @@ constexpr BinaryRule kRules[] = {
      [](int64_t a, int64_t b) { return a >> b; }},
     {kShiftLeft, kArithmetic, nullptr,
      [](int64_t a, int64_t b) { return a << b; }},
+    {kShiftRightRounded, kArithmetic, nullptr,
+     [](int64_t a, int64_t b) {
+       return b == 0 ? a : (a >> b) + (a >> (b - 1) & 1);
+     }},
 };
 
 absl::Status OnIntegers(const BinaryRule& rule, const Tensor& a,
@@ -109,8 +113,10 @@ absl::Status OnIntegers(const BinaryRule& rule, const Tensor& a,
       return Invalid("an integer's exponent is ", y,
                      ", but must not be negative");
     }
-    if (rule.function == kShiftRight || rule.function == kShiftLeft)
+    if (rule.function == kShiftRight || rule.function == kShiftLeft ||
+        rule.function == kShiftRightRounded) {
       y = std::clamp<int64_t>(y, 0, bits - 1);
+    }
     StoreInteger(rule.on_integer(x, y), output.data, output.element(), i);
   }
   return absl::OkStatus();

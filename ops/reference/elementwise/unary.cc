@@ -1,6 +1,7 @@
 #include "ops/reference/elementwise/unary.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -84,6 +85,8 @@ constexpr UnaryRule kRules[] = {
     {kAsinh, [](In in) { return std::asinh(in.x); }},
     {kAcosh, [](In in) { return std::acosh(in.x); }},
     {kAtanh, [](In in) { return std::atanh(in.x); }},
+    {kLeadingZeros, nullptr,
+     [](int64_t x, bool) -> int64_t { return std::countl_zero<uint64_t>(x); }},
 };
 
 void OnIntegers(const schema::UnaryT& attrs, const Tensor& input,
@@ -100,6 +103,10 @@ void OnIntegers(const schema::UnaryT& attrs, const Tensor& input,
     int64_t result = rule.on_integer(LoadInteger(input.data, element, i),
                                      element == ElementType::kUint64);
     if (element == ElementType::kBool) result &= 1;
+    if (attrs.function == kLeadingZeros) {
+      const auto bits = static_cast<int64_t>(8 * ElementSize(element));
+      result = std::max<int64_t>(result - (64 - bits), 0);
+    }
     StoreInteger(result, output.data, element, i);
   }
 }
