@@ -48,6 +48,12 @@ Status Executor::SetInput(Key input, const TensorView& tensor) {
   return InTurn(session_, [&] { return session_->SetInput(input, tensor); });
 }
 
+Result<PictureTransform> Executor::SetPicture(Key input, const Picture& picture,
+                                              const PictureOptions& options) {
+  return InTurn(session_,
+                [&] { return session_->SetPicture(input, picture, options); });
+}
+
 Status Executor::SetOutput(Key output, void* data, size_t bytes) {
   return InTurn(session_,
                 [&] { return session_->SetOutput(output, data, bytes); });

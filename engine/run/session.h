@@ -43,6 +43,10 @@ class Session {
                    std::vector<TensorList>& outputs);
   absl::Status SetObserver(TensorObserver observer);
 
+  // In session_picture.cc.
+  absl::StatusOr<PictureTransform> SetPicture(Key key, const Picture& picture,
+                                              const PictureOptions& options);
+
   // In session_profile.cc.
   absl::Status StartProfiling(size_t max_events);
   absl::StatusOr<Profile> StopProfiling();
@@ -68,6 +72,7 @@ class Session {
     std::unique_ptr<Frame> frame;  // Made when it is first selected.
     std::vector<TensorView> inputs;
     std::vector<bool> has_input;
+    std::vector<memory::Buffer> pictures;  // By input, as far as needed.
     std::vector<TensorView> outputs;
     bool has_outputs = false;
     size_t reserved_arena = 0;
@@ -95,6 +100,10 @@ class Session {
   absl::Status CheckCallerOutputs() const;
   // Runs `work`, and keeps its writes to variables only if it succeeds.
   absl::Status Transact(absl::FunctionRef<absl::Status()> work);
+
+  absl::Status SizePicture(int input, size_t bytes);
+  // Frees those that are no longer bound.
+  void TrimPictures();
 
   absl::Status AddCarry(const Carry& carry);
   void BindCarried(const CarriedInput& carried,

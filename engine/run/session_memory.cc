@@ -171,6 +171,7 @@ absl::Status Session::MakeRealtime(const ExecutorOptions& options) {
 void Session::Trim() {
   workspace_.arena.Free();
   lists_.Trim();
+  TrimPictures();
   for (const auto& initializer : initializers_) initializer->Trim(false);
   for (const Entry& each : entries_) {
     if (each.frame) each.frame->Trim(true);
@@ -190,6 +191,9 @@ MemoryUsage Session::Usage() const {
   for (const auto& initializer : initializers_) initializer->AddUsage(usage);
   for (const Entry& each : entries_) {
     if (each.frame) each.frame->AddUsage(usage);
+    for (const memory::Buffer& picture : each.pictures) {
+      usage.state_bytes += picture.capacity();
+    }
   }
   lists_.AddUsage(usage);
   return usage;
