@@ -6,7 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "graph/status.h"
+
 namespace weebill::formats {
+namespace {
+
+constexpr uint64_t kBaseBudget = uint64_t{1} << 26;
+constexpr uint64_t kBudgetPerByte = 16;
+
+}  // namespace
 
 graph::Constant AlignFlatbuffer(const graph::Constant& bytes) {
   const size_t size =
@@ -17,6 +25,20 @@ graph::Constant AlignFlatbuffer(const graph::Constant& bytes) {
   std::vector<uint64_t> words(size / sizeof(uint64_t) + 1);
   std::memcpy(words.data(), bytes.data.get(), size);
   return {graph::Constant::From(std::move(words)).data, size};
+}
+
+PartBudget::PartBudget(size_t file_bytes)
+    : file_bytes_(file_bytes),
+      left_(kBaseBudget + kBudgetPerByte * file_bytes) {}
+
+absl::Status PartBudget::Charge(size_t bytes) {
+  if (bytes > left_) {
+    return graph::TooLarge(
+        "the model repeats its parts too often for a file of ", file_bytes_,
+        " bytes");
+  }
+  left_ -= bytes;
+  return absl::OkStatus();
 }
 
 }  // namespace weebill::formats

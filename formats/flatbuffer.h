@@ -4,8 +4,10 @@
 // What the readers of flatbuffers share.
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "flatbuffers/flatbuffers.h"
 #include "graph/constant.h"
 
@@ -23,6 +25,20 @@ inline std::string_view TextOf(const flatbuffers::String* text) {
 // Bytes in which a flatbuffer can be read: these, or an aligned copy. A file of
 // more than 2 GB keeps its data after the flatbuffer, so that is cut off.
 graph::Constant AlignFlatbuffer(const graph::Constant& bytes);
+
+// Tables may share their parts, and subgraphs may call each other many times,
+// so a small file can describe an enormous model. Reading is charged for, in
+// about the bytes visited, and stops at a multiple of the file's size.
+class PartBudget {
+ public:
+  explicit PartBudget(size_t file_bytes);
+
+  absl::Status Charge(size_t bytes);
+
+ private:
+  size_t file_bytes_;
+  uint64_t left_;
+};
 
 }  // namespace weebill::formats
 

@@ -50,6 +50,8 @@ struct Module {
   std::vector<Graph> initializers;
   std::vector<Variable> variables;
   std::vector<SymbolInfo> symbols;
+  // The parts of its format that the file needs, such as TOSA's profiles.
+  std::vector<std::string> requirements;
   // The graphs have been through `passes::Normalize`, and their weights may be
   // packed.
   bool normalized = false;

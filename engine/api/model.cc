@@ -76,6 +76,10 @@ const std::vector<TensorInfo>& Model::variables() const {
   return compiled_->variable_infos;
 }
 
+const std::vector<std::string>& Model::requirements() const {
+  return compiled_->requirements;
+}
+
 Isa Model::isa() const { return compiled_->isa; }
 
 bool Model::fp16_arithmetic() const { return compiled_->fp16_arithmetic; }

@@ -191,6 +191,7 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
         DescribeTensor(variable.name, variable.type));
   }
   model->variables = std::move(module.variables);
+  model->requirements = std::move(module.requirements);
   model->symbol_count = module.symbols.size();
   model->weight_bytes = compiler.weight_bytes();
   model->cache_status = std::move(cache_status);

@@ -30,6 +30,7 @@ struct CompiledModel {
   std::vector<Program> initializers;
   std::vector<graph::Variable> variables;
   std::vector<TensorInfo> variable_infos;
+  std::vector<std::string> requirements;
   size_t symbol_count = 0;
   size_t weight_bytes = 0;
   bool fp16_arithmetic = false;

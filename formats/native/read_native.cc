@@ -217,6 +217,10 @@ absl::StatusOr<graph::Module> ReadModule(File& file,
     }
     module.initializers.push_back(std::move(graph));
   }
+  const auto* requirements = file.model().requirements();
+  for (int i = 0; i < SizeOf(requirements); ++i) {
+    module.requirements.push_back(file.Text(requirements->Get(i)));
+  }
   module.entry_points = std::move(entries);
   module.normalized = true;
   return std::move(module);

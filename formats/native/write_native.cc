@@ -75,14 +75,20 @@ class NativeWriter {
     for (const graph::Variable& variable : module.variables) {
       variables.push_back(WriteValue(variable.name, &variable.type));
     }
+    std::vector<Offset<flatbuffers::String>> requirements;
+    requirements.reserve(module.requirements.size());
+    for (const std::string& requirement : module.requirements) {
+      requirements.push_back(out_.CreateString(requirement));
+    }
     const ListWriter::Lists lists = lists_.Finish(module.symbols);
     const auto graph_list = WriteList(out_, graphs_);
     const auto entry_list = WriteList(out_, entries);
     const auto initializer_list = WriteList(out_, initializers);
+    const auto requirement_list = WriteList(out_, requirements);
     out_.Finish(fb::CreateModel(out_, lists.symbols, lists.dims,
                                 lists.encodings, lists.types, lists.operators,
                                 graph_list, entry_list, initializer_list,
-                                WriteList(out_, variables)));
+                                WriteList(out_, variables), requirement_list));
     return Assemble();
   }
 

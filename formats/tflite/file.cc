@@ -8,8 +8,6 @@ namespace {
 using graph::Constant;
 
 constexpr uint32_t kSchemaVersion = 3;
-constexpr uint64_t kBaseBudget = uint64_t{1} << 26;
-constexpr uint64_t kBudgetPerByte = 16;
 
 absl::Status NoSuch(std::string_view kind, int64_t index, int count) {
   return Invalid("there is no ", kind, " ", index, ": the count is ", count);
@@ -18,9 +16,7 @@ absl::Status NoSuch(std::string_view kind, int64_t index, int count) {
 }  // namespace
 
 File::File(const Constant& bytes)
-    : bytes_(bytes),
-      tables_(AlignFlatbuffer(bytes)),
-      budget_(kBaseBudget + kBudgetPerByte * tables_.bytes) {}
+    : bytes_(bytes), tables_(AlignFlatbuffer(bytes)), budget_(tables_.bytes) {}
 
 absl::StatusOr<File> File::Open(const Constant& bytes) {
   File file(bytes);
@@ -91,16 +87,6 @@ absl::StatusOr<OperatorId> File::IdOf(const fb::Operator& op) const {
     id.custom = TextOf(code.custom_code()).substr(0, kMaxNameLength);
   }
   return id;
-}
-
-absl::Status File::Charge(size_t bytes) {
-  if (bytes > budget_) {
-    return graph::TooLarge(
-        "the model repeats its parts too often for a file of ", bytes_.bytes,
-        " bytes");
-  }
-  budget_ -= bytes;
-  return absl::OkStatus();
 }
 
 absl::StatusOr<const fb::Tensor*> TensorAt(const fb::SubGraph& subgraph,

@@ -30,10 +30,7 @@ class File {
   absl::StatusOr<graph::Constant> CustomOptions(const fb::Operator& op) const;
   absl::StatusOr<OperatorId> IdOf(const fb::Operator& op) const;
 
-  // Tables may share their parts, and subgraphs may call each other many times,
-  // so a small file can describe an enormous model. Reading is charged for, in
-  // about the bytes visited, and stops at a multiple of the file's size.
-  absl::Status Charge(size_t bytes);
+  absl::Status Charge(size_t bytes) { return budget_.Charge(bytes); }
 
  private:
   explicit File(const graph::Constant& bytes);
@@ -44,7 +41,7 @@ class File {
 
   graph::Constant bytes_;
   graph::Constant tables_;
-  uint64_t budget_;
+  PartBudget budget_;
 };
 
 absl::StatusOr<const fb::Tensor*> TensorAt(const fb::SubGraph& subgraph,

@@ -96,6 +96,9 @@ class Model {
   Result<std::vector<NodeInfo>> Nodes(Key entry_point = 0) const;
   // The variables that an executor keeps between runs.
   const std::vector<TensorInfo>& variables() const;
+  // The profiles and extensions that a TOSA graph needs, such as "PRO-INT" and
+  // "EXT-INT16". A .wbm keeps them, and the other formats have none.
+  const std::vector<std::string>& requirements() const;
 
   // The instruction set in use.
   Isa isa() const;

@@ -121,6 +121,10 @@ void Print(const Inspection& inspection) {
   Table table = {{"model", inspection.model},
                  {"isa", IsaName(inspection.isa)},
                  {"weights", BytesText(inspection.weight_bytes)}};
+  if (!inspection.requirements.empty()) {
+    const auto text = [](const std::string& name) { return name; };
+    table.push_back({"needs", Join(inspection.requirements, text)});
+  }
   PrintTable(table, 0);
   table.clear();
   AddRows("variable", inspection.variables, table);
@@ -146,7 +150,7 @@ void Print(const Inspection& inspection) {
 void Inspect(const Flags& flags) {
   const Model model = LoadModel(flags);
   Inspection inspection = {flags.model, model.isa(), model.weight_bytes(),
-                           model.variables()};
+                           model.variables(), model.requirements()};
   const EntryPoint& chosen = FindEntryPoint(model, flags.entry);
   // Files and carries are for one entry point.
   const bool shows_all =

@@ -28,6 +28,7 @@ struct Inspection {
   Isa isa = Isa::kPortable;
   size_t weight_bytes = 0;
   std::vector<TensorInfo> variables;
+  std::vector<std::string> requirements;
   // There is at least one.
   std::vector<EntryReport> entries;
 };

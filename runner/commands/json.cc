@@ -337,6 +337,7 @@ void PrintJson(const Inspection& inspection) {
   Dump({{"model", inspection.model},
         {"isa", IsaName(inspection.isa)},
         {"weight_bytes", inspection.weight_bytes},
+        {"requirements", inspection.requirements},
         {"inputs", List(first.inputs, EndJson)},
         {"outputs", List(first.outputs, EndJson)},
         {"variables", List(inspection.variables, TensorJson)},

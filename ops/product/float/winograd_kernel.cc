@@ -187,7 +187,8 @@ bool SuitsWinograd(const Conv& conv, const PrepareContext& in) {
   };
   const int64_t outputs = filters[0].value();
   const int64_t inputs = filters[3].value();
-  return conv.attrs.groups == 1 && in.constant(kProductWeights) != nullptr &&
+  return conv.attrs.groups == 1 && !conv.attrs.local_error &&
+         in.constant(kProductWeights) != nullptr &&
          suits(conv.attrs.height, 1) && suits(conv.attrs.width, 2) &&
          outputs % kFloatPanelWidth == 0 && inputs % kFloatPanelWidth == 0 &&
          outputs * inputs <= kMostChannelPairs;
