@@ -5,13 +5,14 @@
 #include "formats/native/read_native.h"
 #include "formats/onnx/read_onnx.h"
 #include "formats/tflite/read_tflite.h"
+#include "formats/tosa/read_tosa.h"
 #include "graph/status.h"
 
 namespace weebill::formats {
 namespace {
 
 constexpr std::string_view kNoModel =
-    "the file is not a TFLite or ONNX model, nor a .wbm";
+    "the file is not a TFLite or ONNX model, nor a TOSA graph or a .wbm";
 
 // What people are likely to pass by mistake.
 struct ForeignFormat {
@@ -21,7 +22,6 @@ struct ForeignFormat {
 };
 
 constexpr ForeignFormat kForeignFormats[] = {
-    {4, "TOSA", "a TOSA graph"},
     {0, "PK\x03\x04", "a zip archive, as .task and .keras files are"},
     {0, "\x89HDF", "an HDF5 file"},
     {0, "GGUF", "a GGUF file"},
@@ -55,6 +55,15 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
   const std::string_view bytes(file.as<char>().data(), file.bytes);
   if (native::IsNative(file)) return native::ReadNative(file, options);
   if (HasMagic(bytes, 4, "TFL3")) return tflite::ReadTflite(file, options);
+  if (HasMagic(bytes, 4, "TOSA")) {
+#ifdef WEEBILL_WITHOUT_TOSA
+    return graph::Unsupported(
+        "the file is a TOSA graph, but this build was made with WEEBILL_TOSA "
+        "off; another build can convert it to a .wbm");
+#else
+    return tosa::ReadTosa(file, options);
+#endif
+  }
 
   if (bytes.size() < 8) {
     return graph::Invalid("the file is truncated or not a model: it has only ",

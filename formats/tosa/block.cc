@@ -1,15 +1,37 @@
 #include "formats/tosa/block.h"
 
+#include <bit>
 #include <cstring>
 
-namespace weebill::formats::tosa {
+#include "ops/reference/elementwise/elements.h"
 
-int64_t Tensor::Integer(int64_t index) const {
+namespace weebill::formats::tosa {
+namespace {
+
+int64_t SignedBitsAt(const void* stored, DType type) {
   const int bytes = StoredSize(type);
   uint64_t bits = 0;
-  std::memcpy(&bits, data.as<uint8_t>().data() + index * bytes, bytes);
+  std::memcpy(&bits, stored, bytes);
   const int spare = 64 - 8 * bytes;
   return static_cast<int64_t>(bits << spare) >> spare;
+}
+
+}  // namespace
+
+int64_t Tensor::Integer(int64_t index) const {
+  return SignedBitsAt(data.as<uint8_t>().data() + index * StoredSize(type),
+                      type);
+}
+
+double NumberAt(const void* stored, DType type) {
+  const int64_t bits = SignedBitsAt(stored, type);
+  if (type == DType::FP16) {
+    return ops::reference::HalfToFloat(static_cast<uint16_t>(bits));
+  }
+  if (type == DType::FP32) {
+    return std::bit_cast<float>(static_cast<int32_t>(bits));
+  }
+  return static_cast<double>(bits);
 }
 
 std::vector<int64_t> Tensor::Integers() const {

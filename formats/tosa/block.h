@@ -25,6 +25,9 @@ using graph::Extents;
 using graph::Invalid;
 using graph::Unsupported;
 
+struct Block;
+struct Operator;
+
 // A tensor, or a shape operand, which has the type SHAPE and one axis.
 struct Tensor {
   std::string_view name;
@@ -33,6 +36,8 @@ struct Tensor {
   graph::Constant data;  // As the file has it, so perhaps misaligned.
   bool constant = false;  // Whether CONST or CONST_SHAPE makes it.
   std::string_view variable;  // The name of the variable that it stands for.
+  // Null for an input or a variable, and until the block has been checked.
+  const Operator* writer = nullptr;
 
   int rank() const { return static_cast<int>(shape.size()); }
   int64_t size() const { return graph::ElementCount(shape); }
@@ -40,8 +45,6 @@ struct Tensor {
   int64_t Integer(int64_t index = 0) const;
   std::vector<int64_t> Integers() const;
 };
-
-struct Block;
 
 struct Operator {
   const fb::Operator* table;
@@ -66,7 +69,16 @@ struct Block {
   std::vector<const Tensor*> inputs;
   std::vector<const Tensor*> outputs;
   std::vector<Operator> operators;  // Each after those that make its inputs.
+
+  size_t IndexOf(const Tensor* tensor) const { return tensor - tensors.data(); }
 };
+
+inline bool IsConstant(const Operator& op) {
+  return op.code() == fb::Op::CONST || op.code() == fb::Op::CONST_SHAPE;
+}
+inline bool IsControlFlow(const Operator& op) {
+  return op.code() == fb::Op::COND_IF || op.code() == fb::Op::WHILE_LOOP;
+}
 
 inline bool IsFloat(DType type) {
   return type == DType::FP32 || type == DType::FP16;
@@ -76,6 +88,8 @@ ElementType ElementOf(DType type);
 // The bytes that one element takes in the file.
 int StoredSize(DType type);
 graph::TensorType TypeOf(const Tensor& tensor);
+// One element of a float or an integer type, at any alignment.
+double NumberAt(const void* stored, DType type);
 
 // Such as "INT8[1, 10]".
 std::string ToString(const Tensor& tensor);

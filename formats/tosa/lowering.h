@@ -10,6 +10,7 @@
 // unpredictable, such as a shift out of range, is the lowering's to make safe.
 
 #include <span>
+#include <utility>
 
 #include "formats/arithmetic.h"
 #include "formats/tosa/block.h"
@@ -20,18 +21,30 @@ namespace weebill::formats::tosa {
 using graph::ValueId;
 using graph::ValueIds;
 
+// One call of a block, while its nodes are added.
+struct BlockValues {
+  const Block& block;
+  ops::GraphBuilder& builder;
+  ValueIds values;  // One for each tensor.
+};
+
 class LowerContext : public Operator {
  public:
-  LowerContext(const Operator& op, ops::GraphBuilder& builder, ValueIds values)
-      : Operator(op), builder_(builder), values_(std::move(values)) {}
+  // `values` are those of the inputs.
+  LowerContext(const Operator& op, const BlockValues& block, ValueIds values)
+      : Operator(op), block_(block), values_(std::move(values)) {}
 
-  ops::GraphBuilder& builder() const { return builder_; }
-  Arithmetic math() const { return Arithmetic(builder_); }
+  ops::GraphBuilder& builder() const { return block_.builder; }
+  Arithmetic math() const { return Arithmetic(builder()); }
 
   // An input's value, which is plain and has `TypeOf(input(index))`. A shape
   // operand has none.
   ValueId value(int index) const { return values_[index]; }
   const ValueIds& values() const { return values_; }
+  // The value of an earlier tensor of the block, which is no variable.
+  ValueId ValueOf(const Tensor& tensor) const {
+    return block_.values[block_.block.IndexOf(&tensor)];
+  }
   graph::TensorType output_type() const { return TypeOf(output()); }
 
   // Appends the next output, which must have `TypeOf` its tensor.
@@ -39,7 +52,7 @@ class LowerContext : public Operator {
   const ValueIds& results() const { return results_; }
 
  private:
-  ops::GraphBuilder& builder_;
+  const BlockValues& block_;
   ValueIds values_;
   ValueIds results_;
 };

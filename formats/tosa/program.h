@@ -1,0 +1,41 @@
+#ifndef WEEBILL_FORMATS_TOSA_PROGRAM_H_
+#define WEEBILL_FORMATS_TOSA_PROGRAM_H_
+
+#include <map>
+#include <utility>
+
+#include "formats/tosa/block.h"
+#include "formats/tosa/file.h"
+#include "formats/tosa/needs.h"
+
+namespace weebill::formats::tosa {
+
+// Checks a block and all that it calls, whether or not they would ever run. It
+// owns the blocks that are called.
+class Program {
+ public:
+  explicit Program(File& file) : file_(file) {}
+
+  // Fills in the operators' `callees` and the tensors' `writer`. Returns how
+  // deeply control flow is nested inside the block.
+  absl::StatusOr<int> Check(Block& block, int depth = 0);
+
+  Needs needs() const { return needs_; }
+
+ private:
+  struct Callee {
+    Block block;
+    int nesting = -1;  // Until it has been checked.
+  };
+
+  absl::StatusOr<int> CheckWithCallees(Operator& op, int depth);
+  absl::StatusOr<const Callee*> Call(std::string_view name, int depth);
+
+  File& file_;
+  std::map<const fb::Block*, Callee> callees_;
+  Needs needs_ = kEitherProfile;
+};
+
+}  // namespace weebill::formats::tosa
+
+#endif  // WEEBILL_FORMATS_TOSA_PROGRAM_H_
