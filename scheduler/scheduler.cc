@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
+#include "scheduler/big_cores.h"
 #include "scheduler/float_mode.h"
 
 namespace weebill::scheduler {
@@ -89,9 +90,13 @@ class Scheduler::Team {
   // Asking oneTBB for more threads than cores only makes it print a warning.
   explicit Team(int threads)
       : shares_(std::min(threads, tbb::info::default_concurrency())),
-        arena_(static_cast<int>(shares_.size())) {}
+        arena_(static_cast<int>(shares_.size())) {
+    // The first call reads files and allocates, which no run should.
+    CorePreference::ForRun(threads);
+  }
 
   absl::Status Run(absl::FunctionRef<absl::Status()> body) {
+    preference_ = CorePreference::ForRun(static_cast<int>(shares_.size()));
     return arena_.execute([&] {
       finished_.store(false, std::memory_order_relaxed);
       // A helper that never started runs here, and returns at once.
@@ -140,6 +145,9 @@ class Scheduler::Team {
   };
 
   void Help(int thread) {
+    // This may then be the caller's thread, which must stay where it is.
+    if (finished_.load(std::memory_order_relaxed)) return;
+    const ScopedCorePreference big_cores(preference_);
     const ScopedFloatMode mode;
     Backoff backoff;
     while (!finished_.load(std::memory_order_relaxed)) {
@@ -185,6 +193,7 @@ class Scheduler::Team {
   alignas(kCacheLine) std::atomic<bool> finished_ = false;
   std::atomic<bool> failed_ = false;
   absl::Status error_;
+  CorePreference preference_;
   std::vector<Share> shares_;
   tbb::task_arena arena_;
   // Isolated, so that an app cancelling its own tasks does not reach ours.
