@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/compile/describe.h"
+#include "engine/compile/load_log.h"
 #include "engine/compile/program_compiler.h"
 #include "passes/edges.h"
 
@@ -195,14 +196,15 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
   model->symbol_count = module.symbols.size();
   model->weight_bytes = compiler.weight_bytes();
   model->cache_status = std::move(cache_status);
+  LogLoaded(*model, options);
   return Model(std::move(model));
 }
 
-absl::StatusOr<int> FindEntryPoint(const CompiledModel& model, Key key) {
-  for (int i = 0; key.by_name() && i < model.entry_points.size(); ++i) {
-    if (model.entry_points[i].name == key.name()) return i;
+absl::StatusOr<int> FindEntryPoint(const std::vector<EntryPoint>& entries, Key key) {
+  for (int i = 0; key.by_name() && i < entries.size(); ++i) {
+    if (entries[i].name == key.name()) return i;
   }
-  return FindByIndex("entry point", key, model.entry_points);
+  return FindByIndex("entry point", key, entries);
 }
 
 absl::StatusOr<int> FindTensor(const std::vector<TensorInfo>& tensors, Key key,

@@ -45,7 +45,7 @@ ops::BuildLimits BuildLimitsOf(const Limits& limits);
 absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options);
 
 // These fail with the choices. `kind` is "input" or "output".
-absl::StatusOr<int> FindEntryPoint(const CompiledModel& model, Key key);
+absl::StatusOr<int> FindEntryPoint(const std::vector<EntryPoint>& entries, Key key);
 absl::StatusOr<int> FindTensor(const std::vector<TensorInfo>& tensors, Key key,
                                std::string_view kind);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/api/boundary.h"
+#include "engine/api/log.h"
 #include "engine/compile/compiled_model.h"
 #include "engine/load/cache.h"
 #include "formats/native/read_native.h"
@@ -63,10 +64,16 @@ absl::StatusOr<Model> LoadSource(const Source& source,
   const CacheEntry entry(source, options);
   if (const std::optional<memory::MappedFile> file = entry.Find()) {
     absl::StatusOr<Model> model = LoadEntry(*file, options);
-    if (model.ok()) return model;
+    if (model.ok()) {
+      Log(LogLevel::kInfo, {"read the model from its cache, ", entry.path()});
+      return model;
+    }
   }
   absl::StatusOr<Model> model = BuildEntry(entry, source, options);
-  if (model.ok()) return model;
+  if (model.ok()) {
+    Log(LogLevel::kInfo, {"wrote the model to its cache, ", entry.path()});
+    return model;
+  }
   // If the fault is the model's own, this fails with it.
   return LoadDirectly(source, options,
                       graph::WithContext(model.status(), entry.path()));

@@ -57,7 +57,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Make(
 }
 
 absl::Status Session::SelectEntryPoint(Key key) {
-  WEEBILL_ASSIGN_OR_RETURN(const int index, FindEntryPoint(*model_, key));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, FindEntryPoint(model_->entry_points, key));
   Entry& chosen = entries_[index];
   if (!chosen.frame) {
     if (shared_.buffers.frozen) {

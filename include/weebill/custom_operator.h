@@ -21,10 +21,19 @@ struct Attribute {
   std::string text;
 };
 
+// real = scale * (stored - zero_point). The scale is 0 for a tensor that does
+// not have exactly one.
+struct TensorScale {
+  float scale = 0;
+  int32_t zero_point = 0;
+};
+
 // One use of a custom operator in a model. It is valid during the callback.
 // All of it comes from the model's file, so check whatever you rely on.
 struct CustomCall {
-  std::span<const TensorView> inputs;
+  std::span<const TensorView> inputs;  // One that is left out has the shape [0].
+  std::span<const TensorScale> input_scales;
+  std::span<const TensorScale> output_scales;
   // A TFLite node's custom options, as the file has them.
   std::span<const std::byte> options;
   // An ONNX node's attributes, or the entries of TFLite options that are a
@@ -47,13 +56,16 @@ struct OutputTensor {
 // An operator that the app supplies. Both functions may be called from any
 // thread, and from several at once. An exception from one becomes an error.
 struct CustomOperator {
+  // Of a node's inputs, and again of its outputs.
+  static constexpr int kMaxTensors = 32;
+
   // A TFLite custom code, or an ONNX domain and type: "com.example.Swish".
   std::string name;
   // Checks the inputs, and gives each output's type and shape. It is called at
   // load, where an extent that is not known yet is negative and an input's
-  // `data()` may be null, and again when shapes change. An output's extent may
-  // be a copy of an input's, known or not. For any other that cannot be told
-  // yet, give `kDynamic`: each run then asks again, with the inputs' data.
+  // `data()` may be null, and before each run, with all of both. An output's
+  // extent may be a copy of an input's, known or not. For any other that cannot
+  // be told at load, give `kDynamic`.
   std::function<Status(const CustomCall& call, std::span<OutputType> outputs)>
       shape_rule;
   // Fills the outputs, which have the shapes that the rule gave.

@@ -122,6 +122,7 @@ enum { WEEBILL_NHWC = 0, WEEBILL_NCHW = 1 };
 // Describes an input or an output. The library owns it.
 typedef struct weebill_tensor_info {
   size_t struct_size;
+  const void* internal;
   const char* name;  // Its name in the signature, if it has one.
   const char* tensor_name;
   weebill_element_type type;
@@ -155,6 +156,7 @@ typedef struct weebill_tensor_info {
 // A signature: one function that the model offers. The library owns it.
 typedef struct weebill_entry_point {
   size_t struct_size;
+  const void* internal;
   const char* name;
   size_t index;  // Among the model's.
   const weebill_tensor_info* const* inputs;
@@ -176,13 +178,22 @@ typedef struct weebill_attribute {
   size_t text_bytes;
 } weebill_attribute;
 
+// real = scale * (stored - zero_point). The scale is 0 for a tensor that does
+// not have exactly one.
+typedef struct weebill_tensor_scale {
+  float scale;
+  int32_t zero_point;
+} weebill_tensor_scale;
+
 // One use of a custom operator in a model. It is valid during the callback.
 // All of it comes from the model's file, so check whatever you rely on.
 typedef struct weebill_custom_call {
   size_t struct_size;
-  const weebill_tensor* inputs;
+  const weebill_tensor* inputs;  // One that is left out has the shape [0].
   size_t input_count;
   size_t output_count;
+  const weebill_tensor_scale* input_scales;
+  const weebill_tensor_scale* output_scales;
   // A TFLite node's custom options, as the file has them.
   const void* options;
   size_t options_bytes;
@@ -213,9 +224,9 @@ typedef struct weebill_custom_operator {
   void* user_data;
   // Checks the inputs, and gives each output's type and shape. It is called at
   // load, where an extent that is not known yet is negative and an input's
-  // `data` may be null, and again when shapes change. An output's extent may be
-  // a copy of an input's, known or not. For any other that cannot be told yet,
-  // give `WEEBILL_DYNAMIC`: each run then asks again, with the inputs' data.
+  // `data` may be null, and before each run, with all of both. An output's
+  // extent may be a copy of an input's, known or not. For any other that cannot
+  // be told at load, give `WEEBILL_DYNAMIC`.
   weebill_status (*shape_rule)(void* user_data, const weebill_custom_call* call,
                                weebill_output_type* outputs);
   // Fills the outputs, which have the shapes that the rule gave.

@@ -1,0 +1,99 @@
+#include "weebill/picture.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/c/arguments.h"
+#include "engine/c/handles.h"
+
+namespace weebill::engine::c {
+namespace {
+
+static_assert(WEEBILL_PIXEL_YUV420 == static_cast<int>(PixelFormat::kYuv420));
+static_assert(WEEBILL_YUV_BT709_VIDEO ==
+              static_cast<int>(YuvEncoding::kBt709Video));
+static_assert(WEEBILL_FIT_CROP == static_cast<int>(Fit::kCrop));
+static_assert(WEEBILL_CHANNELS_BGR == static_cast<int>(ChannelOrder::kBgr));
+
+Picture ReadPicture(const weebill_picture* theirs) {
+  const weebill_picture& in = *Required(theirs, "picture");
+  Picture out = {.format = static_cast<PixelFormat>(in.format),
+                 .width = in.width,
+                 .height = in.height,
+                 .encoding = static_cast<YuvEncoding>(in.encoding)};
+  for (size_t i = 0; i < out.planes.size(); ++i) {
+    const auto& [data, bytes, row_stride, pixel_stride] = in.planes[i];
+    out.planes[i] = {data, bytes, row_stride, pixel_stride};
+  }
+  return out;
+}
+
+PictureOptions ReadPictureOptions(const weebill_picture_options* theirs) {
+  weebill_picture_options in = {};
+  ReadSized(theirs, &in, sizeof in, "weebill_picture_options");
+  PictureOptions out = {
+      .rotation = in.rotation,
+      .mirror = in.mirror,
+      .width = in.width,
+      .height = in.height,
+      .fit = static_cast<Fit>(in.fit),
+      .antialias = in.antialias,
+      .padding = std::to_array(in.padding),
+      .repeat_edges = in.repeat_edges,
+      .channel_order = static_cast<ChannelOrder>(in.channel_order)};
+  if (in.region != nullptr) {
+    const auto [center_x, center_y, width, height, angle] = *in.region;
+    out.region = {center_x, center_y, width, height, angle};
+  }
+  if (in.normalization != nullptr) {
+    out.normalization = {std::to_array(in.normalization->mean),
+                         std::to_array(in.normalization->deviation)};
+  }
+  return out;
+}
+
+void WriteTransform(const Result<PictureTransform>& ours,
+                    weebill_picture_transform* theirs) {
+  Check(ours.status());
+  if (theirs == nullptr) return;
+  std::ranges::copy(ours->matrix, theirs->matrix);
+  theirs->width = ours->width;
+  theirs->height = ours->height;
+}
+
+}  // namespace
+
+extern "C" {
+
+void weebill_picture_options_init(weebill_picture_options* options,
+                                  size_t struct_size) {
+  ZeroSized(options, struct_size);
+}
+
+weebill_status weebill_executor_set_picture(
+    weebill_executor* executor, size_t input, const weebill_picture* picture,
+    const weebill_picture_options* options,
+    weebill_picture_transform* transform) {
+  return Call([&] {
+    WriteTransform(ExecutorOf(executor).SetPicture(input, ReadPicture(picture),
+                                                   ReadPictureOptions(options)),
+                   transform);
+  });
+}
+
+weebill_status weebill_fill_picture(const weebill_tensor_info* input,
+                                    const weebill_picture* picture,
+                                    const weebill_picture_options* options,
+                                    void* data, size_t bytes,
+                                    weebill_picture_transform* transform) {
+  return Call([&] {
+    const auto& info = *static_cast<const TensorInfo*>(
+        Required(Required(input, "input")->internal, "internal"));
+    WriteTransform(FillPicture(info, ReadPicture(picture),
+                               ReadPictureOptions(options), data, bytes),
+                   transform);
+  });
+}
+
+}  // extern "C"
+}  // namespace weebill::engine::c
