@@ -14,16 +14,11 @@ class CallForC {
  public:
   explicit CallForC(const CustomCall& call)
       : attributes_(call.attributes.size()),
-        call_{sizeof call_,
-              inputs_.data(),
-              call.inputs.size(),
-              call.output_scales.size(),
-              input_scales_.data(),
-              output_scales_.data(),
-              call.options.data(),
-              call.options.size(),
-              attributes_.data(),
-              attributes_.size()} {
+        call_{sizeof call_,         inputs_.data(),
+              call.inputs.size(),   call.output_scales.size(),
+              input_scales_.data(), output_scales_.data(),
+              call.options.data(),  call.options.size(),
+              attributes_.data(),   attributes_.size()} {
     for (size_t i = 0; i < call.inputs.size(); ++i) {
       inputs_[i] = ToC(call.inputs[i]);
       input_scales_[i] = ScaleOf(call.input_scales[i]);
@@ -105,8 +100,8 @@ CustomOperator FromC(const weebill_custom_operator* theirs) {
   return result;
 }
 
-extern "C" void weebill_custom_operator_init(weebill_custom_operator* op,
-                                             size_t struct_size) {
+extern "C" WEEBILL_API void weebill_custom_operator_init(
+    weebill_custom_operator* op, size_t struct_size) {
   ZeroSized(op, struct_size);
 }
 

@@ -75,9 +75,12 @@ Status FromCallback(weebill_status status) {
 
 extern "C" {
 
-const char* weebill_last_error() { return ThisThreadsError().text.c_str(); }
+WEEBILL_API const char* weebill_last_error() {
+  return ThisThreadsError().text.c_str();
+}
 
-weebill_status weebill_fail(weebill_status status, const char* message) {
+WEEBILL_API weebill_status weebill_fail(weebill_status status,
+                                        const char* message) {
   SetError(message == nullptr ? "" : message, status != WEEBILL_OK);
   return status;
 }

@@ -15,9 +15,9 @@ constexpr char kPolicyName[] = "weebill_buffer_policy";
 
 void WritePolicy(const BufferPolicy& policy, weebill_buffer_policy* theirs,
                  size_t size) {
-  const weebill_buffer_policy ours = {
-      0, policy.growth_factor(), policy.shrink_threshold(),
-      policy.shrink_after()};
+  const weebill_buffer_policy ours = {0, policy.growth_factor(),
+                                      policy.shrink_threshold(),
+                                      policy.shrink_after()};
   WriteSized(&ours, sizeof ours, theirs, size);
 }
 
@@ -64,30 +64,31 @@ ExecutorOptions ReadExecutorOptions(const weebill_executor_options* theirs) {
 
 extern "C" {
 
-void weebill_buffer_policy_init(weebill_buffer_policy* policy,
-                                size_t struct_size) {
+WEEBILL_API void weebill_buffer_policy_init(weebill_buffer_policy* policy,
+                                            size_t struct_size) {
   WritePolicy(BufferPolicy(), policy, struct_size);
 }
 
-weebill_status weebill_buffer_policy_default(weebill_buffer_policy* policy) {
+WEEBILL_API weebill_status
+weebill_buffer_policy_default(weebill_buffer_policy* policy) {
   return Call([&] {
     const size_t size = SizeOfStruct(policy, kPolicyName);
     WritePolicy(Take(BufferPolicy::Default()), policy, size);
   });
 }
 
-weebill_status weebill_buffer_policy_set_default(
-    const weebill_buffer_policy* policy) {
+WEEBILL_API weebill_status
+weebill_buffer_policy_set_default(const weebill_buffer_policy* policy) {
   return Call([&] { BufferPolicy::SetDefault(ReadPolicy(policy)); });
 }
 
-void weebill_executor_options_init(weebill_executor_options* options,
-                                   size_t struct_size) {
+WEEBILL_API void weebill_executor_options_init(
+    weebill_executor_options* options, size_t struct_size) {
   WriteSized(&kExecutorDefaults, sizeof kExecutorDefaults, options,
              struct_size);
 }
 
-weebill_status weebill_model_new_executor(
+WEEBILL_API weebill_status weebill_model_new_executor(
     const weebill_model* model, const weebill_executor_options* options,
     weebill_executor** executor) {
   return Call([&] {
@@ -98,14 +99,16 @@ weebill_status weebill_model_new_executor(
   });
 }
 
-void weebill_executor_free(weebill_executor* executor) { delete executor; }
+WEEBILL_API void weebill_executor_free(weebill_executor* executor) {
+  delete executor;
+}
 
-weebill_status weebill_executor_select_entry_point(weebill_executor* executor,
-                                                   size_t index) {
+WEEBILL_API weebill_status
+weebill_executor_select_entry_point(weebill_executor* executor, size_t index) {
   return Call([&] { Check(ExecutorOf(executor).SelectEntryPoint(index)); });
 }
 
-const weebill_entry_point* weebill_executor_entry_point(
+WEEBILL_API const weebill_entry_point* weebill_executor_entry_point(
     const weebill_executor* executor) {
   if (executor == nullptr) return nullptr;
   const void* selected = &executor->executor.entry_point();
@@ -113,44 +116,43 @@ const weebill_entry_point* weebill_executor_entry_point(
                              &weebill_entry_point::internal);
 }
 
-weebill_status weebill_executor_set_input(weebill_executor* executor,
-                                          size_t input,
-                                          const weebill_tensor* tensor) {
+WEEBILL_API weebill_status weebill_executor_set_input(
+    weebill_executor* executor, size_t input, const weebill_tensor* tensor) {
   return Call([&] {
     Check(ExecutorOf(executor).SetInput(input,
                                         FromC(*Required(tensor, "tensor"))));
   });
 }
 
-weebill_status weebill_executor_set_output(weebill_executor* executor,
-                                           size_t output, void* data,
-                                           size_t bytes) {
+WEEBILL_API weebill_status weebill_executor_set_output(
+    weebill_executor* executor, size_t output, void* data, size_t bytes) {
   return Call(
       [&] { Check(ExecutorOf(executor).SetOutput(output, data, bytes)); });
 }
 
-weebill_status weebill_executor_run(weebill_executor* executor) {
+WEEBILL_API weebill_status weebill_executor_run(weebill_executor* executor) {
   return Call([&] { Check(ExecutorOf(executor).Run()); });
 }
 
-weebill_status weebill_executor_output(const weebill_executor* executor,
-                                       size_t output, weebill_tensor* tensor) {
+WEEBILL_API weebill_status weebill_executor_output(
+    const weebill_executor* executor, size_t output, weebill_tensor* tensor) {
   return Call([&] {
     *Required(tensor, "tensor") = {};
     *tensor = ToC(Take(ExecutorOf(executor).Output(output)));
   });
 }
 
-void weebill_executor_cancel(weebill_executor* executor) {
+WEEBILL_API void weebill_executor_cancel(weebill_executor* executor) {
   if (executor != nullptr) executor->executor.Cancel();
 }
 
-weebill_status weebill_executor_reset_state(weebill_executor* executor) {
+WEEBILL_API weebill_status
+weebill_executor_reset_state(weebill_executor* executor) {
   return Call([&] { Check(ExecutorOf(executor).ResetState()); });
 }
 
-weebill_status weebill_executor_save_state(const weebill_executor* executor,
-                                           void** data, size_t* bytes) {
+WEEBILL_API weebill_status weebill_executor_save_state(
+    const weebill_executor* executor, void** data, size_t* bytes) {
   return Call([&] {
     *Required(data, "data") = nullptr;
     *Required(bytes, "bytes") = 0;
@@ -162,42 +164,43 @@ weebill_status weebill_executor_save_state(const weebill_executor* executor,
   });
 }
 
-weebill_status weebill_executor_load_state(weebill_executor* executor,
-                                           const void* data, size_t bytes) {
+WEEBILL_API weebill_status weebill_executor_load_state(
+    weebill_executor* executor, const void* data, size_t bytes) {
   return Call([&] {
     Check(ExecutorOf(executor).LoadState(
         ListOf(static_cast<const std::byte*>(data), bytes, "data")));
   });
 }
 
-weebill_status weebill_executor_bind_shapes(weebill_executor* executor) {
+WEEBILL_API weebill_status
+weebill_executor_bind_shapes(weebill_executor* executor) {
   return Call([&] { Check(ExecutorOf(executor).BindShapes()); });
 }
 
-weebill_status weebill_executor_reserve(weebill_executor* executor,
-                                        const weebill_named_shape* largest,
-                                        size_t count) {
+WEEBILL_API weebill_status
+weebill_executor_reserve(weebill_executor* executor,
+                         const weebill_named_shape* largest, size_t count) {
   return Call(
       [&] { Check(ExecutorOf(executor).Reserve(ReadShapes(largest, count))); });
 }
 
-void weebill_executor_trim(weebill_executor* executor) {
+WEEBILL_API void weebill_executor_trim(weebill_executor* executor) {
   if (executor != nullptr) Call([&] { executor->executor.Trim(); });
 }
 
-weebill_status weebill_executor_set_buffer_policy(
+WEEBILL_API weebill_status weebill_executor_set_buffer_policy(
     weebill_executor* executor, const weebill_buffer_policy* policy) {
   return Call(
       [&] { Check(ExecutorOf(executor).SetBufferPolicy(ReadPolicy(policy))); });
 }
 
-void weebill_memory_usage_init(weebill_memory_usage* usage,
-                               size_t struct_size) {
+WEEBILL_API void weebill_memory_usage_init(weebill_memory_usage* usage,
+                                           size_t struct_size) {
   ZeroSized(usage, struct_size);
 }
 
-weebill_status weebill_executor_memory_usage(const weebill_executor* executor,
-                                             weebill_memory_usage* usage) {
+WEEBILL_API weebill_status weebill_executor_memory_usage(
+    const weebill_executor* executor, weebill_memory_usage* usage) {
   return Call([&] {
     const size_t size = SizeOfStruct(usage, "weebill_memory_usage");
     const MemoryUsage held = Take(ExecutorOf(executor).MemoryUsage());

@@ -19,11 +19,12 @@ bool IsElementType(weebill_element_type type) {
 
 extern "C" {
 
-const char* weebill_version() { return Version(); }
+WEEBILL_API const char* weebill_version() { return Version(); }
 
-void weebill_free(void* data) { std::free(data); }
+WEEBILL_API void weebill_free(void* data) { std::free(data); }
 
-void weebill_set_log_callback(weebill_log_callback callback, void* user_data) {
+WEEBILL_API void weebill_set_log_callback(weebill_log_callback callback,
+                                          void* user_data) {
   Call([&] {
     if (callback == nullptr) return SetLogCallback(nullptr);
     SetLogCallback([=](LogLevel level, const std::string& message) {
@@ -33,16 +34,16 @@ void weebill_set_log_callback(weebill_log_callback callback, void* user_data) {
   });
 }
 
-const char* weebill_element_type_name(weebill_element_type type) {
+WEEBILL_API const char* weebill_element_type_name(weebill_element_type type) {
   return IsElementType(type) ? ElementTypeName(static_cast<ElementType>(type))
                              : "unknown";
 }
 
-size_t weebill_element_size(weebill_element_type type) {
+WEEBILL_API size_t weebill_element_size(weebill_element_type type) {
   return IsElementType(type) ? ElementSize(static_cast<ElementType>(type)) : 0;
 }
 
-int64_t weebill_shape_element_count(const weebill_shape* shape) {
+WEEBILL_API int64_t weebill_shape_element_count(const weebill_shape* shape) {
   int64_t count = 0;
   Call([&] { count = FromC(*Required(shape, "shape")).element_count(); });
   return count;

@@ -23,7 +23,8 @@ Isa IsaNamed(const char* name) {
 ImageLayout LayoutNumbered(weebill_image_layout layout) {
   if (layout == WEEBILL_NHWC) return ImageLayout::kNhwc;
   if (layout == WEEBILL_NCHW) return ImageLayout::kNchw;
-  Refuse({"a layout is ", layout, ", but must be WEEBILL_NHWC or WEEBILL_NCHW"});
+  Refuse(
+      {"a layout is ", layout, ", but must be WEEBILL_NHWC or WEEBILL_NCHW"});
 }
 
 void AddNamedOptions(const weebill_load_options& in, LoadOptions& out) {
@@ -78,18 +79,19 @@ LoadOptions FromC(const weebill_load_options* theirs) {
 
 extern "C" {
 
-void weebill_load_options_init(weebill_load_options* options,
-                               size_t struct_size) {
+WEEBILL_API void weebill_load_options_init(weebill_load_options* options,
+                                           size_t struct_size) {
   WriteSized(&kLoadDefaults, sizeof kLoadDefaults, options, struct_size);
 }
 
-void weebill_convert_options_init(weebill_convert_options* options,
-                                  size_t struct_size) {
+WEEBILL_API void weebill_convert_options_init(weebill_convert_options* options,
+                                              size_t struct_size) {
   ZeroSized(options, struct_size);
 }
 
-weebill_status weebill_convert(const char* source, const char* destination,
-                               const weebill_convert_options* options) {
+WEEBILL_API weebill_status
+weebill_convert(const char* source, const char* destination,
+                const weebill_convert_options* options) {
   return Call([&] {
     weebill_convert_options in = {};
     ReadSized(options, &in, offsetof(weebill_convert_options, reserved),

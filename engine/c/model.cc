@@ -27,12 +27,11 @@ int IndexOf(const absl::StatusOr<int>& found) {
 weebill_status FindIn(const weebill_entry_point* entry_point, bool is_input,
                       const char* name, size_t* index) {
   return Call([&] {
-    const auto& entry = *static_cast<const EntryPoint*>(Required(
-        Required(entry_point, "entry_point")->internal, "internal"));
-    *Required(index, "index") =
-        IndexOf(FindTensor(is_input ? entry.inputs : entry.outputs,
-                           Required(name, "name"),
-                           is_input ? "input" : "output"));
+    const auto& entry = *static_cast<const EntryPoint*>(
+        Required(Required(entry_point, "entry_point")->internal, "internal"));
+    *Required(index, "index") = IndexOf(
+        FindTensor(is_input ? entry.inputs : entry.outputs,
+                   Required(name, "name"), is_input ? "input" : "output"));
   });
 }
 
@@ -40,24 +39,24 @@ weebill_status FindIn(const weebill_entry_point* entry_point, bool is_input,
 
 extern "C" {
 
-weebill_status weebill_model_load(const char* path,
-                                  const weebill_load_options* options,
-                                  weebill_model** model) {
+WEEBILL_API weebill_status
+weebill_model_load(const char* path, const weebill_load_options* options,
+                   weebill_model** model) {
   return LoadHandle(options, model, [&](const LoadOptions& load) {
     return Model::Load(Required(path, "path"), load);
   });
 }
 
-weebill_status weebill_model_load_bytes(const void* data, size_t bytes,
-                                        const weebill_load_options* options,
-                                        weebill_model** model) {
+WEEBILL_API weebill_status weebill_model_load_bytes(
+    const void* data, size_t bytes, const weebill_load_options* options,
+    weebill_model** model) {
   return LoadHandle(options, model, [&](const LoadOptions& load) {
     return Model::Load(
         ListOf(static_cast<const std::byte*>(data), bytes, "data"), load);
   });
 }
 
-weebill_status weebill_model_load_descriptor(
+WEEBILL_API weebill_status weebill_model_load_descriptor(
     int descriptor, int64_t offset, int64_t length,
     const weebill_load_options* options, weebill_model** model) {
   return LoadHandle(options, model, [&](const LoadOptions& load) {
@@ -65,14 +64,14 @@ weebill_status weebill_model_load_descriptor(
   });
 }
 
-void weebill_model_free(weebill_model* model) { delete model; }
+WEEBILL_API void weebill_model_free(weebill_model* model) { delete model; }
 
-size_t weebill_model_entry_point_count(const weebill_model* model) {
+WEEBILL_API size_t weebill_model_entry_point_count(const weebill_model* model) {
   return model == nullptr ? 0 : model->described->entry_points().size();
 }
 
-const weebill_entry_point* weebill_model_entry_point(const weebill_model* model,
-                                                     size_t index) {
+WEEBILL_API const weebill_entry_point* weebill_model_entry_point(
+    const weebill_model* model, size_t index) {
   const weebill_entry_point* entry_point = nullptr;
   Call([&] {
     IndexOf(FindEntryPoint(ModelOf(model).entry_points(), index));
@@ -81,37 +80,38 @@ const weebill_entry_point* weebill_model_entry_point(const weebill_model* model,
   return entry_point;
 }
 
-weebill_status weebill_model_find_entry_point(const weebill_model* model,
-                                              const char* name, size_t* index) {
+WEEBILL_API weebill_status weebill_model_find_entry_point(
+    const weebill_model* model, const char* name, size_t* index) {
   return Call([&] {
     *Required(index, "index") = IndexOf(
         FindEntryPoint(ModelOf(model).entry_points(), Required(name, "name")));
   });
 }
 
-weebill_status weebill_entry_point_find_input(
+WEEBILL_API weebill_status weebill_entry_point_find_input(
     const weebill_entry_point* entry_point, const char* name, size_t* index) {
   return FindIn(entry_point, true, name, index);
 }
 
-weebill_status weebill_entry_point_find_output(
+WEEBILL_API weebill_status weebill_entry_point_find_output(
     const weebill_entry_point* entry_point, const char* name, size_t* index) {
   return FindIn(entry_point, false, name, index);
 }
 
-const char* weebill_model_isa(const weebill_model* model) {
+WEEBILL_API const char* weebill_model_isa(const weebill_model* model) {
   return model == nullptr ? nullptr : IsaName(ModelOf(model).isa());
 }
 
-bool weebill_model_fp16_arithmetic(const weebill_model* model) {
+WEEBILL_API bool weebill_model_fp16_arithmetic(const weebill_model* model) {
   return model != nullptr && ModelOf(model).fp16_arithmetic();
 }
 
-size_t weebill_model_weight_bytes(const weebill_model* model) {
+WEEBILL_API size_t weebill_model_weight_bytes(const weebill_model* model) {
   return model == nullptr ? 0 : ModelOf(model).weight_bytes();
 }
 
-weebill_status weebill_model_cache_status(const weebill_model* model) {
+WEEBILL_API weebill_status
+weebill_model_cache_status(const weebill_model* model) {
   return Call([&] { Check(ModelOf(model).cache_status()); });
 }
 

@@ -65,12 +65,12 @@ void WriteTransform(const Result<PictureTransform>& ours,
 
 extern "C" {
 
-void weebill_picture_options_init(weebill_picture_options* options,
-                                  size_t struct_size) {
+WEEBILL_API void weebill_picture_options_init(weebill_picture_options* options,
+                                              size_t struct_size) {
   ZeroSized(options, struct_size);
 }
 
-weebill_status weebill_executor_set_picture(
+WEEBILL_API weebill_status weebill_executor_set_picture(
     weebill_executor* executor, size_t input, const weebill_picture* picture,
     const weebill_picture_options* options,
     weebill_picture_transform* transform) {
@@ -81,11 +81,10 @@ weebill_status weebill_executor_set_picture(
   });
 }
 
-weebill_status weebill_fill_picture(const weebill_tensor_info* input,
-                                    const weebill_picture* picture,
-                                    const weebill_picture_options* options,
-                                    void* data, size_t bytes,
-                                    weebill_picture_transform* transform) {
+WEEBILL_API weebill_status weebill_fill_picture(
+    const weebill_tensor_info* input, const weebill_picture* picture,
+    const weebill_picture_options* options, void* data, size_t bytes,
+    weebill_picture_transform* transform) {
   return Call([&] {
     const auto& info = *static_cast<const TensorInfo*>(
         Required(Required(input, "input")->internal, "internal"));
