@@ -35,7 +35,7 @@ weebill_folder(passes weebill_ops)
 weebill_folder(formats weebill_ops)
 target_link_libraries(weebill_formats PRIVATE weebill_protozero)
 # Otherwise FlexBuffers needs its library, to parse strings that we never ask it to.
-set_source_files_properties(formats/tflite/lowerings/movement/detection.cc
+set_source_files_properties(formats/tflite/flex_options.cc
   PROPERTIES COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
 if(NOT WEEBILL_TOSA)
   get_target_property(readers weebill_formats SOURCES)

@@ -11,6 +11,10 @@
 #include "graph/tensor_type.h"
 #include "ops/graph_builder.h"
 
+namespace weebill::ops {
+class CustomRegistry;
+}
+
 namespace weebill::formats {
 
 struct FixedInput {
@@ -34,6 +38,8 @@ struct ReadOptions {
   std::string path;
   // If not null, gets the path of each such file that is read.
   std::set<std::string>* external_files = nullptr;
+  // If not null, the operators that the app supplies.
+  const ops::CustomRegistry* custom_operators = nullptr;
 };
 
 }  // namespace weebill::formats

@@ -173,7 +173,8 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
                             .normalized = module.normalized,
                             .limits = BuildLimitsOf(options.limits),
                             .max_weight_bytes = options.limits.max_memory_bytes,
-                            .source = source},
+                            .source = source,
+ .custom_operators = Registry(options.custom_operators)},
                            module.symbols);
   for (graph::EntryPoint& entry : module.entry_points) {
     const graph::Graph& graph = entry.graph;

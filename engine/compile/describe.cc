@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/compile/fallback.h"
+#include "ops/custom/custom.h"
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/unary.h"
 #include "ops/product/chain.h"
@@ -64,6 +65,7 @@ std::string OperatorName(const graph::Node& node) {
     }
     return name + ")";
   }
+  if (const auto* custom = ops::As<ops::Custom>(node)) return custom->attrs.name;
   if (const auto* unary = ops::As<ops::Unary>(node)) {
     name = FunctionName(unary->attrs.function);
   } else if (const auto* binary = ops::As<ops::Binary>(node)) {

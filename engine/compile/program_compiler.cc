@@ -152,9 +152,10 @@ absl::Status ProgramCompiler::PrepareKernel(const Graph& graph,
                                             const Node& node,
                                             ProgramNode& prepared) {
   prepared.kind = KindOf(node);
+  const ops::PrepareContext in(graph, node, options_.isa, weights_);
+  const auto* custom = ops::As<ops::Custom>(node);
   WEEBILL_ASSIGN_OR_RETURN(prepared.kernel,
-                           ops::OpOf(node).Prepare(ops::PrepareContext(
-                               graph, node, options_.isa, weights_)));
+custom != nullptr ? options_.custom_operators.Prepare(custom->attrs, in) : ops::OpOf(node).Prepare(in));
   for (const ValueId id : node.inputs) {
     if (id == kNoValue || !graph.values[id].constant) continue;
     const graph::Constant& constant = *graph.values[id].constant;

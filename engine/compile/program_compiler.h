@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/compile/program.h"
+#include "engine/custom/registry.h"
 #include "graph/module.h"
 #include "memory/mapped_file.h"
 #include "ops/graph_builder.h"
@@ -29,6 +30,7 @@ class ProgramCompiler {
     ops::BuildLimits limits;
     size_t max_weight_bytes;
     memory::MappedFile source;
+    Registry custom_operators;
   };
 
   ProgramCompiler(Options options,

@@ -102,6 +102,7 @@ uint64_t HashOptions(const LoadOptions& options) {
   for (const auto& [name, layout] : options.layouts) {
     hasher.Add(name).Add(static_cast<uint64_t>(layout));
   }
+  for (const CustomOperator& op : options.custom_operators) hasher.Add(op.name);
   return hasher.Add(options.float_inputs ? 1 : 0)
       .Add(options.float_outputs ? 1 : 0)
       .value();

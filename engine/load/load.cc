@@ -31,7 +31,8 @@ absl::StatusOr<Model> LoadEntry(const memory::MappedFile& file,
   return LoadDirectly({file}, {.isa = options.isa,
                                .fp16_arithmetic = options.fp16_arithmetic,
                                .limits = options.limits,
-                               .threads = options.threads});
+                               .threads = options.threads,
+ .custom_operators = options.custom_operators});
 }
 
 absl::StatusOr<Model> BuildEntry(const CacheEntry& entry, const Source& source,

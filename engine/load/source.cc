@@ -5,6 +5,7 @@
 #include "engine/api/boundary.h"
 #include "engine/compile/compiled_model.h"
 #include "engine/compile/describe.h"
+#include "engine/custom/registry.h"
 #include "formats/read_model.h"
 #include "passes/passes.h"
 
@@ -34,6 +35,9 @@ absl::StatusOr<graph::Module> ReadSource(
     const Source& source, const LoadOptions& options,
     std::set<std::string>* external_files) {
   WEEBILL_ASSIGN_OR_RETURN(formats::ReadOptions read, ReadOptionsFor(options));
+  const Registry registry(options.custom_operators);
+  WEEBILL_RETURN_IF_ERROR(registry.Validate());
+  read.custom_operators = &registry;
   read.path = source.path;
   read.external_files = external_files;
   return formats::ReadModel({source.file.data, source.file.bytes}, read);

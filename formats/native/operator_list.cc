@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ops/custom/custom.h"
 #include "ops/detection/detect.h"
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/cast.h"
@@ -96,6 +97,7 @@ constexpr StoredOperator kStoredOperators[] = {
     Stored<ops::Conv>(),
     Stored<ops::CountNonZero>(),
     Stored<ops::CumulativeSum>(),
+    Stored<ops::Custom>(),
     Stored<ops::Detect>(),
     Stored<ops::DynamicQuantize>(),
     Stored<ops::Embedding>(),

@@ -74,6 +74,10 @@ const Lowering* FindLowering(const NodeMessage& node, int64_t opset) {
   return nullptr;
 }
 
+bool IsRegistered(const NodeMessage& node, const ops::CustomRegistry* registry) {
+  return !node.domain.empty() && ops::IsRegistered(registry, node.OperatorName());
+}
+
 Names AttributeWords(const Lowering& row) {
   Names words;
   for (std::string_view rest = row.attributes; !rest.empty();) {
@@ -84,7 +88,8 @@ Names AttributeWords(const Lowering& row) {
 }
 
 absl::Status CheckSupported(const ModelMessage& model,
-                            std::span<const NodeMessage* const> nodes) {
+                            std::span<const NodeMessage* const> nodes,
+ const ops::CustomRegistry* registry) {
   // Each with the function that it is in, if any.
   std::vector<std::pair<const NodeMessage*, const FunctionMessage*>> waiting;
   for (const NodeMessage* node : nodes) waiting.emplace_back(node, nullptr);
@@ -92,10 +97,12 @@ absl::Status CheckSupported(const ModelMessage& model,
     for (const NodeMessage& node : graph.nodes) waiting.emplace_back(&node, in);
   };
   Blockers blockers;
+  std::string_view hint;
   std::set<const FunctionMessage*> called;
   while (!waiting.empty()) {
     const auto [node, function] = waiting.back();
     waiting.pop_back();
+    if (IsRegistered(*node, registry)) continue;
     for (const Attribute& attribute : node->attributes) {
       if (attribute.graph != nullptr) add(*attribute.graph, function);
     }
@@ -103,7 +110,11 @@ absl::Status CheckSupported(const ModelMessage& model,
       CheckAttributeNames(*node, callee->attribute_names, blockers);
       if (called.insert(callee).second) add(callee->body, callee);
     } else {
+      const size_t before = blockers.size();
       CheckOperator(*node, OpsetOf(*node, model, function), blockers);
+      if (blockers.size() > before && !node->domain.empty()) {
+        hint = ops::kCustomOperatorHint;
+      }
     }
   }
   if (blockers.empty()) return absl::OkStatus();
@@ -112,7 +123,7 @@ absl::Status CheckSupported(const ModelMessage& model,
     absl::StrAppend(&list, list.empty() ? "" : ", ", text, " (", count,
                     count == 1 ? " node)" : " nodes)");
   }
-  return Unsupported("the model uses unsupported operators: ", list);
+  return Unsupported("the model uses unsupported operators: ", list, hint);
 }
 
 }  // namespace weebill::formats::onnx

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "formats/onnx/blockers.h"
 #include "formats/onnx/node_state.h"
 #include "ops/movement/long_extents.h"
 
@@ -129,7 +130,7 @@ absl::Status GraphReader::ReadNode(const NodeMessage& node) {
   WEEBILL_ASSIGN_OR_RETURN(AttributesByName attributes,
                            ResolveAttributes(node));
   const auto first_new = static_cast<ValueId>(builder_.graph().values.size());
-  const FunctionMessage* function = model_.file.FunctionOf(node);
+  const FunctionMessage* function = IsRegistered(node, model_.custom_operators) ? nullptr : model_.file.FunctionOf(node);
   WEEBILL_ASSIGN_OR_RETURN(
       Bindings outputs,
       function != nullptr

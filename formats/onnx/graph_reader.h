@@ -14,6 +14,7 @@
 #include "formats/onnx/file/tensors.h"
 #include "formats/onnx/lowering.h"
 #include "formats/unique_names.h"
+#include "ops/custom/custom.h"
 
 namespace weebill::formats::onnx {
 
@@ -39,6 +40,7 @@ struct ModelState {
   std::set<const NodeMessage*> second_branches;
   std::vector<const NodeMessage*> guesses;
   UniqueNames names;
+  const ops::CustomRegistry* custom_operators = nullptr;
   int depth = 0;  // Of the graphs that are being read.
   int64_t work = 0;
 

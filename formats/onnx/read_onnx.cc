@@ -207,6 +207,7 @@ absl::StatusOr<graph::Module> ModelReader::ReadChoosingBranches() {
   for (int reading = 0; reading < kMostReadings; ++reading) {
     ModelState model = {file_, tensors_, ops::ModuleBuilder(options_.limits),
                         second_branches};
+    model.custom_operators = options_.custom_operators;
     absl::StatusOr<graph::Module> module = ReadOnce(model);
     if (absl::IsResourceExhausted(module.status()) ||
         (module.ok() && HasDeclaredRanks(*module))) {
@@ -233,7 +234,7 @@ absl::StatusOr<graph::Module> ModelReader::Read() {
   } else {
     nodes = FindNeeded(file_.graph, names_).nodes;
   }
-  WEEBILL_RETURN_IF_ERROR(CheckSupported(file_, nodes));
+  WEEBILL_RETURN_IF_ERROR(CheckSupported(file_, nodes, options_.custom_operators));
   if (outputs_.empty()) return Invalid("the model has no outputs");
 
   {

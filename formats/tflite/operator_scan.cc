@@ -89,14 +89,18 @@ absl::StatusOr<Operators> NeededOperators(File& file,
   return kept;
 }
 
-absl::Status CheckSupported(File& file, Operators operators) {
+absl::Status CheckSupported(File& file, Operators operators, const ops::CustomRegistry* registry) {
   std::map<std::string, int> missing;
+  std::string_view hint;
   absl::flat_hash_set<int> called;
   while (!operators.empty()) {
     const fb::Operator& op = *operators.back();
     operators.pop_back();
     WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, file.IdOf(op));
-    if (FindLowering(id) == nullptr) ++missing[OperatorName(id)];
+    if (FindLowering(id, registry) == nullptr) {
+      ++missing[OperatorName(id)];
+      if (!id.custom.empty()) hint = ops::kCustomOperatorHint;
+    }
     for (const int index : CalledSubgraphs(op)) {
       // A bad index is reported when its node is read.
       const absl::StatusOr<const fb::SubGraph*> subgraph = file.Subgraph(index);
@@ -112,7 +116,7 @@ absl::Status CheckSupported(File& file, Operators operators) {
     absl::StrAppend(&list, list.empty() ? "" : ", ", name, " (", count,
                     count == 1 ? " node)" : " nodes)");
   }
-  return Unsupported("the model uses unsupported operators: ", list);
+  return Unsupported("the model uses unsupported operators: ", list, hint);
 }
 
 }  // namespace weebill::formats::tflite

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/tflite/file.h"
+#include "ops/custom/custom.h"
 
 namespace weebill::formats::tflite {
 
@@ -22,7 +23,8 @@ absl::StatusOr<Operators> NeededOperators(File& file,
 
 // One error that lists all that is unsupported among these operators, and in
 // the subgraphs that they call.
-absl::Status CheckSupported(File& file, Operators operators);
+absl::Status CheckSupported(File& file, Operators operators,
+ const ops::CustomRegistry* registry);
 
 }  // namespace weebill::formats::tflite
 

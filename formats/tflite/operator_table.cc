@@ -1,5 +1,7 @@
 #include "formats/tflite/operator_table.h"
 
+#include "formats/tflite/lowerings/registered.h"
+
 namespace weebill::formats::tflite {
 
 std::span<const Family> Families() {
@@ -34,6 +36,12 @@ const Lowering* FindLowering(const OperatorId& id) {
     }
   }
   return nullptr;
+}
+
+const Lowering* FindLowering(const OperatorId& id,
+                             const ops::CustomRegistry* registry) {
+  return ops::IsRegistered(registry, id.custom) ? &kRegisteredRow
+                                                : FindLowering(id);
 }
 
 }  // namespace weebill::formats::tflite

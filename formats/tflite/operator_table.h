@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/tflite/lowering.h"
+#include "ops/custom/custom.h"
 
 namespace weebill::formats::tflite {
 
@@ -17,6 +18,9 @@ std::span<const Family> Families();
 
 // Null for an operator that is not supported.
 const Lowering* FindLowering(const OperatorId& id);
+// The same, but an operator that the app has registered comes before ours.
+const Lowering* FindLowering(const OperatorId& id,
+                             const ops::CustomRegistry* registry);
 
 }  // namespace weebill::formats::tflite
 

@@ -144,7 +144,7 @@ absl::StatusOr<std::vector<Entry>> Outline(File& file,
     entries.push_back(std::move(entry));
   }
   WEEBILL_RETURN_IF_ERROR(CheckOptionNames(options, inputs, tensors));
-  WEEBILL_RETURN_IF_ERROR(CheckSupported(file, std::move(operators)));
+  WEEBILL_RETURN_IF_ERROR(CheckSupported(file, std::move(operators), options.custom_operators));
   return entries;
 }
 
@@ -205,6 +205,7 @@ absl::StatusOr<graph::Module> ReadTflite(const graph::Constant& bytes,
                                          const ReadOptions& options) {
   WEEBILL_ASSIGN_OR_RETURN(File file, File::Open(bytes));
   ModelState model(std::move(file), options.limits);
+  model.custom_operators = options.custom_operators;
   model.declared_shapes_hold =
       options.shapes.empty() && options.constants.empty();
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<Entry> entries,

@@ -4,6 +4,7 @@
 
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
+#include "formats/tflite/lowerings/registered.h"
 #include "formats/tflite/operator_table.h"
 #include "ops/control/variable.h"
 #include "ops/movement/long_extents.h"
@@ -293,7 +294,7 @@ absl::Status SubgraphReader::ReadOperator(const fb::Operator& op,
 
   LowerContext context(*this, op, builtin, std::move(inputs),
                        std::move(encodings), custom.as<uint8_t>());
-  WEEBILL_RETURN_IF_ERROR(lowering.lower(context));
+  WEEBILL_RETURN_IF_ERROR(&lowering == &kRegisteredRow ? LowerRegistered(context, op) : lowering.lower(context));
   if (std::ranges::count(context.outputs(), kNoValue) != 0) {
     return Invalid("it has ", outputs.size(), " outputs, but makes fewer");
   }
@@ -322,8 +323,10 @@ absl::Status SubgraphReader::ReadOperators(const Operators& operators) {
   }
   for (const fb::Operator* op : operators) {
     WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, model_.file.IdOf(*op));
-    const Lowering* lowering = FindLowering(id);
-    if (lowering == nullptr) return CheckSupported(model_.file, {op});
+    const Lowering* lowering = FindLowering(id, model_.custom_operators);
+    if (lowering == nullptr) {
+ return CheckSupported(model_.file, {op}, model_.custom_operators);
+}
     const std::string name = NodeName(*op, id);
     builder_.set_scope(name);
     if (const absl::Status status = ReadOperator(*op, *lowering);

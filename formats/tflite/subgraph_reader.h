@@ -31,6 +31,7 @@ struct ModelState {
   File file;
   ops::ModuleBuilder module;
   TensorTable tensors;
+  const ops::CustomRegistry* custom_operators = nullptr;
   // False once the caller has changed an input's shape.
   bool declared_shapes_hold = true;
   // From a container and a shared name.

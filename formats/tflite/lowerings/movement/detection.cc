@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "flatbuffers/flexbuffers.h"
+#include "formats/tflite/flex_options.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/detection/detect.h"
@@ -16,14 +16,8 @@ namespace {
 class NumberMap {
  public:
   explicit NumberMap(std::span<const uint8_t> bytes)
-      : bytes_(bytes.begin(), bytes.end()) {
-    // The verifier does not check that keys end.
-    bytes_.push_back(0);
-    if (bytes.size() < FLATBUFFERS_MAX_BUFFER_SIZE &&
-        flexbuffers::VerifyBuffer(bytes_.data(), bytes.size())) {
-      root_ = flexbuffers::GetRoot(bytes_.data(), bytes.size());
-    }
-    if (!root_.IsMap()) status_ = Invalid("the options are no FlexBuffer map");
+      : entries_(ReadFlexOptions(bytes)) {
+    if (!entries_) status_ = Invalid("the options are no FlexBuffer map");
   }
 
   const absl::Status& status() const { return status_; }
@@ -37,12 +31,16 @@ class NumberMap {
   }
 
  private:
-  double Get(const char* key, double limit, std::optional<double> fallback) {
+  double Get(std::string_view key, double limit, std::optional<double> fallback) {
     if (!status_.ok()) return 0;
-    const flexbuffers::Reference entry = root_.AsMap()[key];
-    if (entry.IsNull() && fallback) return *fallback;
-    if (entry.IsNumeric() || entry.IsBool()) {
-      const double value = entry.AsDouble();
+    const auto entry =
+        std::ranges::find(*entries_, key, &ops::CustomAttribute::name);
+    if (entry == entries_->end()) {
+      if (fallback) return *fallback;
+    } else if (entry->ints.size() + entry->floats.size() == 1) {
+      const double value = entry->ints.empty()
+                               ? entry->floats[0]
+                               : static_cast<double>(entry->ints[0]);
       if (std::abs(value) <= limit) return value;
     }
     status_ = Invalid("the option '", key, "' must be a number within ", limit,
@@ -50,8 +48,7 @@ class NumberMap {
     return 0;
   }
 
-  std::vector<uint8_t> bytes_;  // An aligned copy.
-  flexbuffers::Reference root_;
+  std::optional<std::vector<ops::CustomAttribute>> entries_;
   absl::Status status_;
 };
 
