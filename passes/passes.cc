@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/fixed_point/fixed_point.h"
 #include "passes/layout/layout.h"
 #include "passes/rewrite.h"
 #include "passes/rewrites.h"
@@ -33,7 +34,7 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
       graph, budget,
       {FoldMovedConstant, TransposeAsReshape, MergeReshapes, MergeConversions,
        DropIdentity, ComputeBeforeReshape, PadAfterReshape, FoldPadIntoConv,
-       FoldTransposeIntoWeights, FoldAffineIntoWeights});
+       FoldTransposeIntoWeights, FoldAffineIntoWeights, RelabelBeforePad, RescaleBeforeReshape, MergeIntoRescale, TabulateBytes});
   ApplyRewrites(
       graph, budget,
       {BroadcastOuterProduct, ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
@@ -75,7 +76,7 @@ absl::Status Fuse(graph::Graph& graph) {
       WEEBILL_RETURN_IF_ERROR(Fuse(subgraph));
     }
   }
-  ApplyRewrites(graph, {FuseIntoEpilogue, FuseResidualIntoNorm});
+  ApplyRewrites(graph, {FuseIntoEpilogue, FuseResidualIntoNorm, FuseRescaleIntoProduct, FuseRescaledBinary});
   // Last, because a chain takes no epilogue.
   ApplyRewrites(graph, {JoinConvolutions});
   return Validate(graph);

@@ -73,6 +73,10 @@ std::string OperatorName(const graph::Node& node) {
   }
   if (const ops::Epilogue* epilogue = ops::OpOf(node).epilogue()) {
     for (const ops::EpilogueStage& stage : epilogue->stages) {
+      if (stage.fixed_point != nullptr) {
+        name.append("+").append(stage.fixed_point->name());
+        continue;
+      }
       const bool unary = stage.operand == ops::EpilogueStage::Operand::kNone;
       name += "+" +
               (unary ? FunctionName(stage.unary) : FunctionName(stage.binary));

@@ -12,6 +12,8 @@
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/select.h"
 #include "ops/elementwise/unary.h"
+#include "ops/fixed_point/look_up.h"
+#include "ops/fixed_point/rescale.h"
 #include "ops/image/pool.h"
 #include "ops/image/resize.h"
 #include "ops/indexing/argmax_pool.h"
@@ -107,6 +109,7 @@ constexpr StoredOperator kStoredOperators[] = {
     Stored<ops::Gru>(),
     Stored<ops::IntegerLstm>(),
     Stored<ops::LayerNorm>(),
+    Stored<ops::LookUp>(),
     Stored<ops::Lstm>(),
     Stored<ops::MatMul>(),
     Stored<ops::MaxUnpool>(),
@@ -120,6 +123,7 @@ constexpr StoredOperator kStoredOperators[] = {
     Stored<ops::RangeLength>(),
     Stored<ops::RealFft>(),
     Stored<ops::Reduce>(),
+    Stored<ops::Rescale>(),
     Stored<ops::Reshape>(),
     Stored<ops::Resize>(),
     Stored<ops::ReverseSequence>(),

@@ -10,6 +10,8 @@
 #include "ops/elementwise/binary_map.h"
 #include "ops/elementwise/flat_range.h"
 #include "ops/elementwise/unary_map.h"
+#include "ops/fixed_point/look_up.h"
+#include "ops/fixed_point/rescale.h"
 #include "ops/reference/elementwise/elements.h"
 
 namespace weebill::ops {
@@ -103,6 +105,9 @@ TileFunction TakeFunction(Stages& stages, const Encoding& source,
                           const PrepareContext& in) {
   const EpilogueStage& stage = stages.front();
   stages = stages.subspan(1);
+  if (const auto* table = As<LookUp>(stage.fixed_point.get())) {
+    return table->Map(in.isa());
+  }
   if (stage.operand == Operand::kNone) {
     return UnaryMap(
         {.function = stage.unary, .alpha = stage.alpha, .beta = stage.beta},
@@ -134,10 +139,10 @@ UnaryMap* AsTable(TileFunction& function) {
 
 // Tables in a row become one, which is `table` for those at the start, if
 // given.
-std::vector<TileFunction> MakeFunctions(Stages stages, const PrepareContext& in,
+std::vector<TileFunction> MakeFunctions(Stages stages, const Encoding* source,
+                                        const PrepareContext& in,
                                         UnaryMap* table) {
   std::vector<TileFunction> functions;
-  const Encoding* source = &in.result();
   while (!stages.empty()) {
     const Encoding* result = &stages.front().result;
     TileFunction function = TakeFunction(stages, *source, in);
@@ -186,6 +191,11 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
     MicrokernelStages able) {
   PreparedEpilogue prepared;
   Stages stages = epilogue.stages;
+  const Encoding* source = &in.result();
+  if (LeadingRescale(epilogue) != nullptr) {
+    source = &stages.front().result;
+    stages = stages.subspan(1);
+  }
   const bool is_gemm = able == MicrokernelStages::kFloatGemm;
   if (!stages.empty() && IsResidual(stages.front()) &&
       (is_gemm || (able == MicrokernelStages::kResidualThenClamp &&
@@ -195,12 +205,12 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
     stages = stages.subspan(1);
   }
   const OutputRange range = able == MicrokernelStages::kNone
-                                ? WholeRange(in.result())
-                                : TakeClamps(stages, in.result());
+                                ? WholeRange(*source)
+                                : TakeClamps(stages, *source);
   prepared.min_ = range.min;
   prepared.max_ = range.max;
   if (is_gemm) prepared.slopes_ = TakeSlopes(stages, in);
-  prepared.functions_ = Functions::Of(MakeFunctions(stages, in, nullptr));
+  prepared.functions_ = Functions::Of(MakeFunctions(stages, source, in, nullptr));
   return prepared;
 }
 
@@ -209,7 +219,7 @@ PreparedEpilogue PreparedEpilogue::After(UnaryMap& producer,
                                          const PrepareContext& in) {
   PreparedEpilogue prepared;
   prepared.functions_ = Functions::Of(MakeFunctions(
-      epilogue.stages, in, producer.is_table() ? &producer : nullptr));
+      epilogue.stages, &in.result(), in, producer.is_table() ? &producer : nullptr));
   return prepared;
 }
 

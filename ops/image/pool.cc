@@ -135,13 +135,41 @@ class PoolKernel final : public Kernel {
   std::string name_;
 };
 
+absl::Status CheckPoolTypes(const schema::PoolT& attrs,
+                            const InferContext& in) {
+  WEEBILL_RETURN_IF_ERROR(ExpectReal(in.type(0), "the input"));
+  if (!attrs.fixed_point) return ExpectSameEncoding(in.type(0), in.result());
+  WEEBILL_RETURN_IF_ERROR(
+      in.ExpectElement(0, {ElementType::kInt8, ElementType::kInt16}));
+  if (attrs.function != schema::PoolFunction::kAverage ||
+      in.result().element != in.type(0).element) {
+    return Invalid("a pool in fixed point must average, and keep the type");
+  }
+  return ExpectReal(in.result(), "the result");
+}
+
+KernelOr PrepareFixedPointAverage(const Pool& pool, const PrepareContext& in) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      PreparedEpilogue prepared,
+      PreparedEpilogue::Make(pool.epilogue, in, MicrokernelStages::kNone));
+  return MakeSerialKernel([attrs = pool.attrs, result = in.result(),
+                           after = std::move(prepared)](const RunContext& run) {
+    const Tensor& output = run.output();
+    const Axes axes = BindAxes(attrs, run.input(0).shape, output.shape);
+    reference::FixedPointAverage(axes.height, axes.width, run.input(0),
+                                 {output.data, output.shape, &result},
+                                 run.stopper);
+    after.ApplyToRange(run, 0, output.size());
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<TensorTypes> Pool::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));
   WEEBILL_RETURN_IF_ERROR(in.ExpectRank(0, 4));
-  WEEBILL_RETURN_IF_ERROR(ExpectReal(in.type(0), "the input"));
-  WEEBILL_RETURN_IF_ERROR(ExpectSameEncoding(in.type(0), in.result()));
+  WEEBILL_RETURN_IF_ERROR(CheckPoolTypes(attrs, in));
   if (attrs.function > schema::PoolFunction::MAX) {
     return Unsupported("there is no pool function ",
                        static_cast<int>(attrs.function));
@@ -156,6 +184,7 @@ absl::StatusOr<TensorTypes> Pool::Infer(InferContext& in) const {
 }
 
 KernelOr Pool::Prepare(const PrepareContext& in) const {
+  if (attrs.fixed_point) return PrepareFixedPointAverage(*this, in);
   const schema::ReduceFunction reduction = AsReduction(attrs.function);
   if (!CanFold(reduction, in)) {
     return MakeSerialKernel([attrs = attrs](const RunContext& run) {

@@ -1,6 +1,7 @@
 #include "ops/reduce/reduce.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <utility>
 
@@ -56,6 +57,31 @@ std::optional<schema::BinaryFunction> SymbolicStep(
   }
 }
 
+// Sums int32 over neighbouring axes, which is how TOSA takes a mean.
+void SumInt32(const schema::ReduceT& attrs, const Tensor& input,
+              uint32_t* sums) {
+  using Four [[gnu::vector_size(16)]] = uint32_t;
+  const reference::AroundAxes shape(input.shape, attrs.axes.front(),
+                                    attrs.axes.back());
+  const uint32_t* values = input.as<uint32_t>();
+  const int64_t width = shape.inner;
+  std::fill_n(sums, shape.outer * width, 0);
+  for (int64_t outer = 0; outer < shape.outer; ++outer, sums += width) {
+    for (int64_t row = 0; row < shape.extent; ++row, values += width) {
+      int64_t i = 0;
+      for (; i + 4 <= width; i += 4) {
+        Four sum;
+        Four more;
+        std::memcpy(&sum, sums + i, sizeof(sum));
+        std::memcpy(&more, values + i, sizeof(more));
+        sum += more;
+        std::memcpy(sums + i, &sum, sizeof(sum));
+      }
+      for (; i < width; ++i) sums[i] += values[i];
+    }
+  }
+}
+
 }  // namespace
 
 bool AxesAreNeighbours(const schema::ReduceT& attrs, const Shape& shape) {
@@ -93,6 +119,16 @@ KernelOr Reduce::Prepare(const PrepareContext& in) const {
   if (AxesAreNeighbours(attrs, in.shape(0)) && CanFold(attrs.function, in)) {
     return MakeFoldKernel(attrs.function, attrs.axes.front(), attrs.axes.back(),
                           {}, in);
+  }
+  if (AxesAreNeighbours(attrs, in.shape(0)) && !in.wants_reference() &&
+      attrs.function == kSum && in.type(0).element == ElementType::kInt32 &&
+      !in.type(0).quantized()) {
+    return MakeSerialKernel(
+        [attrs = attrs](const RunContext& run) {
+          SumInt32(attrs, run.input(0), run.output().as<uint32_t>());
+          return absl::OkStatus();
+        },
+        {.name = "plain loop"});
   }
   return MakeSerialKernel(
       [attrs = attrs](const RunContext& run) {

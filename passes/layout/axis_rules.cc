@@ -7,6 +7,8 @@
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/select.h"
 #include "ops/elementwise/unary.h"
+#include "ops/fixed_point/look_up.h"
+#include "ops/fixed_point/rescale.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/gather.h"
@@ -139,9 +141,11 @@ std::optional<AxisRule> FindAxisRule(const graph::Graph& graph,
     return std::nullopt;
   }
   if (As<ops::Reshape>(node)) return ReshapeRule(in.shape(0), output.shape);
+  const auto* rescale = As<ops::Rescale>(node);
   if (As<ops::Unary>(node) || As<ops::Binary>(node) || As<ops::Cast>(node) ||
       As<ops::Select>(node) || As<ops::Concat>(node) ||
-      As<ops::Broadcast>(node)) {
+      As<ops::Broadcast>(node) || As<ops::LookUp>(node) ||
+      (rescale != nullptr && !rescale->per_channel())) {
     return ElementwiseRule(in, output.rank());
   }
   return FirstInputRule(in);

@@ -1,5 +1,6 @@
 #include "ops/elementwise/plain/loops.h"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <limits>
@@ -90,6 +91,17 @@ PlainLoop ComparisonLoop(BinaryFunction function) {
   }
 }
 
+template <BinaryFunction kFunction>
+struct Shift {
+  template <typename T>
+  T operator()(T value, T count) const {
+    count = std::clamp<T>(count, 0, std::numeric_limits<T>::digits);
+    if (kFunction == BinaryFunction::kShiftLeft) return value << count;
+    // The last bit that is shifted out rounds.
+    return (value >> count) + (count > 0 ? value >> (count - 1) & 1 : 0);
+  }
+};
+
 template <typename T>
 PlainLoop IntegerLoop(BinaryFunction function) {
   using Bits = std::make_unsigned_t<T>;  // These wrap.
@@ -100,6 +112,10 @@ PlainLoop IntegerLoop(BinaryFunction function) {
       return BinaryLoop<Bits, std::minus<>, Bits>;
     case BinaryFunction::kMultiply:
       return BinaryLoop<Bits, std::multiplies<>, Bits>;
+    case BinaryFunction::kShiftLeft:
+      return BinaryLoop<T, Shift<BinaryFunction::kShiftLeft>, T>;
+    case BinaryFunction::kShiftRightRounded:
+      return BinaryLoop<T, Shift<BinaryFunction::kShiftRightRounded>, T>;
     default:
       return ComparisonLoop<T>(function);
   }

@@ -6,6 +6,7 @@
 #include "ops/kernels/int8/loops/dynamic_range.h"
 #include "ops/kernels/int8/loops/gemm.h"
 #include "ops/kernels/int8/loops/int4_gemm.h"
+#include "ops/kernels/int8/loops/rescale.h"
 #include "ops/kernels/int8/table_rows.h"
 
 namespace weebill::ops {
@@ -162,6 +163,42 @@ struct PortableDepthwise : Portable {
   }
 };
 
+struct PortableRescale : Portable {
+  static void Widen(const int8_t* __restrict from, int32_t zero_point,
+                    int shift, int32_t* __restrict to) {
+    for (int i = 0; i < 16; ++i) to[i] = (from[i] - zero_point) << shift;
+  }
+};
+
+class PortableScaler {
+ public:
+  void Set(const int32_t* multipliers, const int32_t* shifts,
+           bool double_round) {
+    multipliers_ = multipliers;
+    shifts_ = shifts;
+    for (int i = 0; i < Portable::kLanes; ++i) {
+      const int64_t half = int64_t{1} << (shifts[i] - 1);
+      const int64_t extra = double_round && shifts[i] > 31 ? 1 << 30 : 0;
+      rounding_[i][0] = half + extra;
+      rounding_[i][1] = half - extra;
+    }
+  }
+  Portable::Sums operator()(Portable::Sums values) const {
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < Portable::kLanes; ++i) {
+      const int64_t product =
+          int64_t{static_cast<int32_t>(values[i])} * multipliers_[i];
+      values[i] = (product + rounding_[i][values[i] >> 31]) >> shifts_[i];
+    }
+    return values;
+  }
+
+ private:
+  const int32_t* multipliers_;
+  const int32_t* shifts_;
+  int64_t rounding_[Portable::kLanes][2];  // By the value's sign.
+};
+
 }  // namespace
 
 constinit const Int8GemmKernel kInt8GemmPortable =
@@ -172,5 +209,8 @@ constinit const Int8DepthwiseKernel kInt8DepthwisePortable =
     DepthwiseRow<PortableDepthwise>("int8 depthwise portable", Isa::kPortable);
 constinit const DynamicRangeKernel kDynamicRangePortable =
     DynamicRangeRow<Portable>("dynamic range portable", Isa::kPortable);
+constinit const RescaleKernel kRescalePortable =
+    RescaleRow<PortableRescale, PortableScaler>("rescale portable",
+                                                Isa::kPortable);
 
 }  // namespace weebill::ops

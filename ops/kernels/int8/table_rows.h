@@ -7,6 +7,7 @@
 #include "ops/kernels/int8/dynamic_range.h"
 #include "ops/kernels/int8/gemm.h"
 #include "ops/kernels/int8/int4_gemm.h"
+#include "ops/kernels/int8/rescale.h"
 
 namespace weebill::ops {
 
@@ -33,6 +34,11 @@ extern const Int4GemmKernel kInt4GemmAvx2;
 
 extern const DynamicRangeKernel kDynamicRangePortable;
 extern const DynamicRangeKernel kDynamicRangeAvx2;
+
+extern const RescaleKernel kRescalePortable;
+extern const RescaleKernel kRescaleNeon;
+extern const RescaleKernel kRescaleAvx2;
+extern const RescaleKernel kRescaleAvx512;
 
 }  // namespace weebill::ops
 

@@ -46,6 +46,17 @@ std::span<const DynamicRangeKernel> DynamicRangeKernels() {
   return kTable;
 }
 
+std::span<const RescaleKernel> RescaleKernels() {
+  static const RescaleKernel kTable[] = {
+#if defined(__x86_64__)
+      kRescaleAvx512, kRescaleAvx2,
+#elif defined(__aarch64__)
+      kRescaleNeon,
+#endif
+      kRescalePortable};
+  return kTable;
+}
+
 const Int8GemmKernel& ChooseInt8Gemm(Isa isa, bool pairs_fit_16_bits) {
   const std::span table = Int8GemmKernels();
   const Int8GemmKernel& best = ChooseRow(table, isa);

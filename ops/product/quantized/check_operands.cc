@@ -16,10 +16,14 @@ absl::Status ExpectOneScale(const Encoding& encoding, std::string_view what) {
 absl::Status CheckResult(const InferContext& in) {
   const Encoding& result = in.result();
   if (result.element == kFloat32) return absl::OkStatus();
-  if (result.element == kInt32 && !result.quantized()) return absl::OkStatus();
+  const bool long_sums =
+      result.element == kInt64 && in.type(kProductInput).element == kInt16;
+  if ((result.element == kInt32 || long_sums) && !result.quantized())
+    return absl::OkStatus();
   if (result.element != kInt8 && result.element != kInt16) {
     return Invalid("the result is ", graph::ElementName(result.element),
-                   ", but must be int8, int16, float32 or plain int32");
+                   ", but must be int8, int16, float32, plain int32, or for an "
+                   "int16 input plain int64");
   }
   if (!result.quantized() || !in.type(kProductInput).quantized() ||
       !in.type(kProductWeights).quantized()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/fixed_point/rescale_map.h"
 #include "ops/kernels/int8/arithmetic.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
@@ -72,12 +73,28 @@ absl::StatusOr<OutputStage> OutputStage::Make(const Epilogue& epilogue,
       in.has_input(kProductBias) &&
       in.type(kProductBias).element == ElementType::kFloat32;
   stage.loops_ = &ChooseRow(DynamicRangeKernels(), in.isa());
-  const bool clamps = in.result().element != ElementType::kInt32;
+  stage.rescale_ = LeadingRescale(epilogue);
+  const auto* rescale = As<Rescale>(stage.rescale_.get());
+  if (rescale != nullptr) stage.result_ = epilogue.stages[0].result;
+  const bool clamps = stage.result_.element != ElementType::kInt32;
   WEEBILL_ASSIGN_OR_RETURN(
       stage.epilogue_,
       PreparedEpilogue::Make(
           epilogue, in,
           clamps ? MicrokernelStages::kClamp : MicrokernelStages::kNone));
+  if (stage.result_.element != ElementType::kInt8) return stage;
+  Int8Output& limits = stage.limits_;
+  limits.zero_point = static_cast<int8_t>(stage.result_.zero_point());
+  limits.min = static_cast<int8_t>(stage.epilogue_.min());
+  limits.max = static_cast<int8_t>(stage.epilogue_.max());
+  if (rescale == nullptr) return stage;
+  const auto clamped = [later = limits](int32_t bound) {
+    return static_cast<int8_t>(std::clamp<int32_t>(bound, later.min, later.max));
+  };
+  limits = {.zero_point = static_cast<int8_t>(rescale->attrs.output_zero_point),
+            .min = clamped(rescale->attrs.min),
+            .max = clamped(rescale->attrs.max),
+            .fixed_point = FixedPointScalesOf(rescale->attrs, in.isa())};
   return stage;
 }
 
@@ -89,7 +106,8 @@ int8_t OutputStage::InputZeroPoint(const RunContext& in, int64_t source) const {
 }
 
 size_t OutputStage::TableBytes(int64_t channels) const {
-  return Padded(channels) * sizeof(float) * (finishes() ? 4 : 2);
+  const int tables = finishes() ? 4 : rescale_ != nullptr ? 3 : 2;
+  return Padded(channels) * sizeof(float) * tables;
 }
 
 ChannelTables OutputStage::Tables(const void* block, int64_t channels,
@@ -97,6 +115,11 @@ ChannelTables OutputStage::Tables(const void* block, int64_t channels,
   // Only a block that is being filled is written through these.
   int32_t* first = static_cast<int32_t*>(const_cast<void*>(block)) + from;
   const int64_t size = Padded(channels);
+  if (rescale_ != nullptr) {
+    return {.offsets = first,
+            .multipliers = first + size,
+            .shifts = first + 2 * size};
+  }
   ChannelTables tables = {first, reinterpret_cast<float*>(first + size)};
   if (finishes()) {
     tables.weight_sums = first + 2 * size;
@@ -111,6 +134,7 @@ void OutputStage::Fill(const ChannelTables& tables, int64_t first,
   const bool per_channel =
       weights_.quantized() && !weights_.quantization->per_tensor();
   const int64_t shift = input_shift + (finishes() ? 0 : input_zero_point_);
+  const auto* rescale = As<Rescale>(rescale_.get());
   for (int64_t i = 0; i < Padded(channels); ++i) {
     // The padding repeats the last channel.
     const int64_t channel = first + std::min(i, channels - 1);
@@ -121,7 +145,11 @@ void OutputStage::Fill(const ChannelTables& tables, int64_t first,
                               ? static_cast<const int32_t*>(bias)[channel]
                               : 0;
     tables.offsets[i] = static_cast<int32_t>(start - shift * sum);
-    if (finishes()) {
+    if (rescale != nullptr) {
+      const int64_t own = rescale->per_channel() ? channel : 0;
+      tables.multipliers[i] = rescale->attrs.multipliers[own];
+      tables.shifts[i] = rescale->attrs.shifts[own];
+    } else if (finishes()) {
       tables.scales[i] = scale;
       tables.weight_sums[i] = sum;
       tables.bias[i] =
@@ -139,12 +167,13 @@ Int8Output OutputStage::OutputOf(const RunContext& in,
   if (result_.element != ElementType::kInt8) {
     return {in.output().as<int32_t>() + tile.corner, tile.stride};
   }
-  return {in.output().as<int8_t>() + tile.corner,
-          tile.stride,
-          tables.scales,
-          static_cast<int8_t>(result_.zero_point()),
-          static_cast<int8_t>(std::max(epilogue_.min(), -128.0F)),
-          static_cast<int8_t>(std::min(epilogue_.max(), 127.0F))};
+  Int8Output output = limits_;
+  output.data = in.output().as<int8_t>() + tile.corner;
+  output.stride = tile.stride;
+  output.scales = tables.scales;
+  output.fixed_point.multipliers = tables.multipliers;
+  output.fixed_point.shifts = tables.shifts;
+  return output;
 }
 
 void OutputStage::TakeOffZeroPoints(const RunContext& in,

@@ -26,12 +26,15 @@ struct SumTile {
 };
 
 // Numbers for each channel, from some channel on. Only sums that `Finish` works
-// on have the last two.
+// on have `weight_sums` and `bias`. Those scaled in fixed point have the last
+// two, and no `scales`.
 struct ChannelTables {
   int32_t* offsets;
   float* scales;
   int32_t* weight_sums;
   float* bias;
+  int32_t* multipliers;
+  int32_t* shifts;
 };
 
 class OutputStage {
@@ -83,6 +86,8 @@ class OutputStage {
   int32_t input_zero_point_ = 0;
   bool has_input_scales_ = false;
   bool has_float_bias_ = false;
+  std::shared_ptr<const Op> rescale_;  // Null, or the `LeadingRescale`.
+  Int8Output limits_;  // What all tiles of an int8 result have in common.
   PreparedEpilogue epilogue_;
   const DynamicRangeKernel* loops_ = nullptr;
 };

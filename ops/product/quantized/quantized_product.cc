@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ops/fixed_point/rescale.h"
 #include "ops/product/bind_shapes.h"
 #include "ops/product/quantized/tuned_kernels.h"
 #include "ops/reference/quantized/quantized_product.h"
@@ -18,7 +19,8 @@ template <typename Attrs>
 using Factory = KernelOr (*)(const Attrs&, const PrepareContext&, OutputStage);
 
 reference::QuantizedOperands OperandsOf(const BoundNode& in,
-                                        const Encoding& result) {
+                                        const Encoding& result,
+                                        const Op* rescale) {
   const auto optional = [&](int i) {
     return in.has_input(i) ? &in.input(i) : nullptr;
   };
@@ -27,7 +29,8 @@ reference::QuantizedOperands OperandsOf(const BoundNode& in,
           {in.output().data, in.output().shape, &result},
           optional(kProductBias),
           optional(kProductInputScales),
-          optional(kProductInputZeroPoints)};
+          optional(kProductInputZeroPoints),
+          rescale != nullptr ? &As<Rescale>(rescale)->attrs : nullptr};
 }
 
 // The tuned kernel, if there is one and it suits; else the plain loop.
@@ -42,8 +45,9 @@ KernelOr PrepareWith(const Product& op, const PrepareContext& in,
   }
   return MakeReferenceProduct(
       in, op.epilogue,
-      [attrs = op.attrs, result = in.result(), loop](const RunContext& run) {
-        loop(BindShape(attrs, run), OperandsOf(run, result));
+      [attrs = op.attrs, result = in.result(),
+       rescale = LeadingRescale(op.epilogue), loop](const RunContext& run) {
+        loop(BindShape(attrs, run), OperandsOf(run, result, rescale.get()));
       });
 }
 

@@ -9,7 +9,11 @@
 //            for a float result, a matrix may have one for each block of a row
 //   bias     int32 in steps of the input's scale times the weights'; int64 too
 //            for an int16 input; float32 too for a float result
-//   result   int8 or int16 with one scale, the int32 sums, or float32
+//   result   int8 or int16 with one scale, the int32 sums, or float32; the
+//            int64 sums too for an int16 input
+//
+// An epilogue may begin with a `Rescale`, which makes int8 of the int32 sums of
+// int8 operands.
 //
 // For a float or int32 result, two more inputs may give the scales and zero
 // points of a plain int8 input, as `DynamicQuantize` makes them: one for each

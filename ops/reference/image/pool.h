@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "ops/reference/watch.h"
 #include "ops/tensor.h"
 #include "schema/ops/image_generated.h"
 
@@ -46,6 +47,10 @@ inline int64_t PoolDivisor(schema::PoolFunction function, int64_t taps) {
 // The maximum passes over NaN.
 void Pool(schema::PoolFunction function, const PoolAxis& height,
           const PoolAxis& width, const Tensor& input, const Tensor& output);
+
+// See `schema::Pool::fixed_point`. Sums wrap around at 32 bits.
+void FixedPointAverage(const PoolAxis& height, const PoolAxis& width,
+                       const Tensor& input, const Tensor& output, Watch watch);
 
 }  // namespace weebill::ops::reference
 

@@ -7,6 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "ops/reference/elementwise/elements.h"
 #include "ops/reference/product/loops.h"
+#include "ops/reference/quantized/rescale.h"
 
 namespace weebill::ops::reference {
 namespace {
@@ -138,8 +139,12 @@ class Arithmetic {
             ? weights_.encoding->scale()
             : quantization_->scales[channel];
     const Tensor& output = operands_.output;
-    if (output.element() == ElementType::kInt32) {
-      output.as<int32_t>()[index] = static_cast<int32_t>(sum);
+    if (operands_.rescale != nullptr) {
+      output.as<int8_t>()[index] =
+          static_cast<int8_t>(Rescaled(*operands_.rescale, sum, channel));
+    } else if (output.element() == ElementType::kInt32 ||
+               output.element() == ElementType::kInt64) {
+      StoreInteger(sum, output.data, output.element(), index);
     } else if (output.element() == ElementType::kFloat32) {
       output.as<float>()[index] =
           static_cast<float>(sum) * (weight_scale * InputScale(index)) +

@@ -12,6 +12,7 @@
 
 #include "ops/kernels/int8/depthwise.h"
 #include "ops/kernels/int8/loops/store_tile.h"
+#include "ops/kernels/int8/rescale.h"
 
 namespace weebill::ops {
 namespace {
@@ -48,7 +49,11 @@ class DepthwisePiece {
       for (int p = 0; p < row_.schedule.plane_count; ++p) {
         FillPlane(row_.schedule.planes[p], planes_ + p * plane_bytes_);
       }
-      SumBlocks();
+      if (row_.output.fixed_point.kernel == nullptr) {
+        SumBlocks();
+      } else {
+        SumAndRescale();
+      }
     }
   }
 
@@ -146,6 +151,28 @@ class DepthwisePiece {
       words += word_step;
       Product::Interleave(taps.at, words);
     }
+  }
+
+  // Sums the channels in scratch as a row of their own, whose output is a
+  // buffer, and scales them from there.
+  [[gnu::noinline]] void SumAndRescale() const {
+    // A plane has a word for each block of sums. One block always fits.
+    constexpr int kSums = kDepthwisePieceBytes / kWordBytes * kBlock;
+    static_assert(kSums >= kDepthwisePiecePixels * kBlock);
+    alignas(64) int32_t sums[kSums];
+    const int64_t first = Smaller(begin_, last_block_);
+    Int8Depthwise raw = row_;
+    raw.channels = end_ - first;
+    raw.weights += begin_ * row_.schedule.term_count * (kWordBytes / kBlock);
+    raw.offsets += first;
+    raw.output = {sums, RoundUpTo(raw.channels, kBlock)};
+    DepthwisePiece piece(raw, padding_, 0, pixels_);
+    piece.end_ = raw.channels;
+    piece.SumBlocks();
+
+    Int8Output output = OutputFrom(row_.output, first);
+    output.data = static_cast<int8_t*>(output.data) + pixel_ * output.stride;
+    RescaleToInt8({sums, raw.output.stride, pixels_, raw.channels, output});
   }
 
   WEEBILL_INT8_INNER_LOOP void SumBlocks() const {

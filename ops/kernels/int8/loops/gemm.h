@@ -5,6 +5,7 @@
 
 #include "ops/kernels/int8/gemm.h"
 #include "ops/kernels/int8/loops/store_tile.h"
+#include "ops/kernels/int8/rescale.h"
 
 namespace weebill::ops {
 namespace {
@@ -78,13 +79,50 @@ WEEBILL_INT8_INNER_LOOP void MultiplyRows(const Int8Gemm& gemm,
   }
 }
 
+// Has `multiply` put the sums of a strip, `width` channels wide, into a buffer
+// some rows at a time, and scales them from there.
+[[gnu::noinline]] inline void MultiplyAndRescale(
+    const Int8Gemm& gemm, const GemmStrip& strip, int64_t width,
+    void (*multiply)(const Int8Gemm&, const GemmStrip&, int64_t)) {
+  constexpr int64_t kSums = 3840;  // A multiple of every tile's size.
+  alignas(64) int32_t sums[kSums + kInt8PanelChannels];
+  Int8Gemm raw = {.channels = width,
+                  .offsets = gemm.offsets + strip.channel,
+                  .output = {sums, width}};
+  GemmStrip part = {strip.operands, strip.row_offsets, 0};
+  RescaleRows rows = {sums, width, 0,
+                      Smaller(gemm.channels - strip.channel, width),
+                      OutputFrom(gemm.output, strip.channel)};
+  const int64_t most_rows = kSums / width;
+  for (int64_t left = gemm.rows; left > 0; left -= most_rows) {
+    rows.rows = raw.rows = Smaller(left, most_rows);
+    multiply(raw, part, 0);
+    RescaleToInt8(rows);
+    if (left <= most_rows) break;
+    part.operands.input += most_rows * part.operands.input_stride;
+    if (part.row_offsets != nullptr) part.row_offsets += most_rows;
+    rows.output.data =
+        static_cast<int8_t*>(rows.output.data) + most_rows * rows.output.stride;
+  }
+}
+
+// Multiplies all rows by a strip whose weights are staged.
+template <typename Product, int kVectors>
+void MultiplyAllRows(const Int8Gemm& gemm, const GemmStrip& strip) {
+  constexpr auto kMultiply = MultiplyRows<Product, Product::kRows, kVectors>;
+  if (gemm.output.fixed_point.kernel == nullptr) {
+    return kMultiply(gemm, strip, 0);
+  }
+  MultiplyAndRescale(gemm, strip, kVectors * Product::kLanes, kMultiply);
+}
+
 template <typename Product, int kVectors>
 void MultiplyStrip(const Int8Gemm& gemm, GemmStrip strip, int8_t* staged) {
   strip.operands.weights +=
       strip.channel / kInt8PanelChannels * strip.operands.panel_bytes;
   Product::template StageWeights<kVectors>(gemm.weight_zero_point, staged,
                                            strip.operands);
-  MultiplyRows<Product, Product::kRows, kVectors>(gemm, strip, 0);
+  MultiplyAllRows<Product, kVectors>(gemm, strip);
 }
 
 template <typename Product>

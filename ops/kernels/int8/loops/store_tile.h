@@ -28,6 +28,21 @@ namespace {
   }
 }
 
+// The same output, from a later channel on.
+inline Int8Output OutputFrom(Int8Output output, int64_t channel) {
+  int element_size = 1;
+  if (output.scales != nullptr) {
+    output.scales += channel;
+  } else if (output.fixed_point.kernel != nullptr) {
+    output.fixed_point.multipliers += channel;
+    output.fixed_point.shifts += channel;
+  } else {
+    element_size = sizeof(int32_t);
+  }
+  output.data = static_cast<int8_t*>(output.data) + channel * element_size;
+  return output;
+}
+
 template <typename Simd, int kRows, int kVectors>
 [[gnu::always_inline]] inline void StoreRequantized(
     typename Simd::Sums (&sums)[kRows][kVectors], const float* scales,
@@ -61,7 +76,7 @@ template <typename Simd, int kRows, int kVectors>
 }
 
 // Stores the tiles of one strip of channels, of which `channels` are inside the
-// output.
+// output. That has no `fixed_point`.
 template <typename Simd, int kVectors>
 class StripWriter {
  public:

@@ -6,6 +6,7 @@
 #include "ops/kernels/int8/loops/dynamic_range.h"
 #include "ops/kernels/int8/loops/int4_gemm.h"
 #include "ops/kernels/int8/table_rows.h"
+#include "ops/kernels/int8/x86/scaler.h"
 #include "ops/kernels/int8/x86/widening_gemm.h"
 
 namespace weebill::ops {
@@ -139,6 +140,43 @@ struct Avx2Int4 : Avx2 {
   }
 };
 
+struct Avx2Rescale : Avx2 {
+  using Longs [[gnu::vector_size(32)]] = uint64_t;
+
+  static Longs Evens(Sums v) {
+    return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xA0));
+  }
+  static Longs Odds(Sums v) {
+    return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xF5));
+  }
+  static Longs MultiplyLow(Longs a, Longs b) {
+    return reinterpret_cast<Longs>(_mm256_mul_epi32(Raw(a), Raw(b)));
+  }
+  static Longs BySign(Longs v, Longs if_negative, Longs otherwise) {
+    return reinterpret_cast<Longs>(_mm256_blendv_pd(
+        reinterpret_cast<__m256d>(otherwise),
+        reinterpret_cast<__m256d>(if_negative), reinterpret_cast<__m256d>(v)));
+  }
+  static Sums Merge(Longs evens, Longs odds) {
+    return reinterpret_cast<Sums>(
+        _mm256_blend_epi32(Raw(evens), Raw(odds), 0xAA));
+  }
+  static Sums HighHalves(Longs evens, Longs odds) {
+    return Merge(Odds(reinterpret_cast<Sums>(evens)), odds);
+  }
+
+  static void Widen(const int8_t* from, int32_t zero_point, int shift,
+                    int32_t* to) {
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < 16; i += kLanes) {
+      const __m256i wide = _mm256_cvtepi8_epi32(_mm_loadu_si64(from + i));
+      StoreAs(to + i, _mm256_sllv_epi32(
+                          _mm256_sub_epi32(wide, _mm256_set1_epi32(zero_point)),
+                          _mm256_set1_epi32(shift)));
+    }
+  }
+};
+
 }  // namespace
 
 constinit const Int8GemmKernel kInt8GemmAvx2 =
@@ -149,5 +187,7 @@ constinit const Int8DepthwiseKernel kInt8DepthwiseAvx2 =
     DepthwiseRow<Avx2Depthwise>("int8 depthwise avx2", Isa::kAvx2);
 constinit const DynamicRangeKernel kDynamicRangeAvx2 =
     DynamicRangeRow<Avx2>("dynamic range avx2", Isa::kAvx2);
+constinit const RescaleKernel kRescaleAvx2 =
+    EvenOddRescaleRow<Avx2Rescale>("rescale avx2", Isa::kAvx2);
 
 }  // namespace weebill::ops

@@ -92,7 +92,7 @@ int64_t MultiplySmallWeights(const Int8Gemm& gemm,
           -Product::kShift *
           SumBytes(gemm.input + row * gemm.input_stride, gemm.depth));
     }
-    MultiplyRows<Product, Product::kRows, Product::kVectors>(gemm, strip, 0);
+    MultiplyAllRows<Product, Product::kVectors>(gemm, strip);
   }
   return strip.channel;
 }

@@ -161,13 +161,10 @@ void RunWideningGemm(const Int8Gemm& gemm) {
         MultiplySmallWeights<SmallWeightGemm<Simd, Simd::kSmallWeightRows>>(
             gemm, kTraits);
     if (done == gemm.channels) return;
-    const bool scaled = gemm.output.scales != nullptr;
     rest.channels -= done;
     rest.weights += done * gemm.depth;
     rest.offsets += done;
-    rest.output.data =
-        static_cast<int8_t*>(gemm.output.data) + done * (scaled ? 1 : 4);
-    if (scaled) rest.output.scales += done;
+    rest.output = OutputFrom(gemm.output, done);
   }
   RunGemm<WideningGemm<Simd, kRows, true>>(rest);
 }

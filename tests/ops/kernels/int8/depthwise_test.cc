@@ -36,7 +36,7 @@ class Int8DepthwiseTest : public testing::TestWithParam<Int8DepthwiseKernel> {};
 TEST_P(Int8DepthwiseTest, EqualsTheReference) {
   const Int8DepthwiseKernel& kernel = GetParam();
   WEEBILL_SKIP_UNLESS_CPU_RUNS(kernel.isa);
-  for (int seed = 0; seed < 250 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < 400 && !HasFailure(); ++seed) {
     ProductCase product(seed);
     const ConvShape shape = RandomLine(product, seed);
     const int64_t channels = shape.output_channels;
@@ -49,6 +49,7 @@ TEST_P(Int8DepthwiseTest, EqualsTheReference) {
         std::min(zero_point + reach, 127));
     product.Choose(shape.width.output, channels, ElementType::kInt8,
                    zero_point);
+    if (seed >= 200) product.UseFixedPoint(kernel.isa);
 
     std::vector<const void*> rows(shape.height.taps);
     for (int64_t tap = 0; tap < shape.height.taps; ++tap) {

@@ -38,13 +38,17 @@ class Int8GemmTest : public testing::TestWithParam<Int8GemmKernel> {};
 TEST_P(Int8GemmTest, EqualsTheReference) {
   const Int8GemmKernel& kernel = GetParam();
   WEEBILL_SKIP_UNLESS_CPU_RUNS(kernel.isa);
-  for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < 400 && !HasFailure(); ++seed) {
     ProductCase product(seed);
+    // Sums for fixed point pass through a buffer of up to 480 rows.
+    const bool fixed_point = seed % 5 < 2;
     const int64_t rows =
-        product.Between(1, seed % 4 == 0 ? 2 : 2 * kernel.tile_rows + 1);
+        seed % 35 == 1
+            ? product.Between(481, 600)
+            : product.Between(1, seed % 4 == 0 ? 2 : 2 * kernel.tile_rows + 1);
     const int64_t channels = product.Between(1, 2 * kernel.tile_channels + 3);
     // The last seeds have weights of seven bits, but for one at times.
-    const bool small = seed >= 250;
+    const bool small = seed >= 330;
     const int64_t depth =
         product.Between(small ? 61 : 1, small || seed % 7 == 0 ? 300 : 40);
     int8_t zero_point = small ? 0 : product.ZeroPoint();
@@ -68,6 +72,7 @@ TEST_P(Int8GemmTest, EqualsTheReference) {
       ASSERT_TRUE(PairsFit16Bits(matrix, zero_point));
     }
     product.Choose(rows, channels, ElementType::kInt8, zero_point);
+    if (fixed_point) product.UseFixedPoint(kernel.isa);
 
     const Int8Panels panels = {channels, depth, kernel.depth_group};
     auto* packed = product.Guarded<int8_t>(panels.bytes());

@@ -13,7 +13,9 @@
 #include "gtest/gtest.h"
 #include "ops/kernels/int8/arithmetic.h"
 #include "ops/kernels/int8/output.h"
+#include "ops/kernels/int8/rescale.h"
 #include "ops/reference/quantized/quantized_product.h"
+#include "schema/ops/fixed_point_generated.h"
 #include "tests/support/guarded_array.h"
 
 namespace weebill::test {
@@ -110,6 +112,25 @@ class ProductCase {
         graph::PerTensor(graph::ElementType::kInt8, 1, output_.zero_point);
   }
 
+  // After `Choose`, for an int8 output: scales it in fixed point instead.
+  void UseFixedPoint(ops::Isa isa) {
+    if (output_.scales == nullptr) return;
+    output_.scales = nullptr;
+    const int64_t padded = ops::RoundUpTo(channels_, 16);
+    rescale_ = {.double_round = Between(0, 1) == 0,
+                .output_zero_point = output_.zero_point};
+    for (int64_t c = 0; c < padded; ++c) {
+      rescale_.multipliers.push_back(Between(1 << 30, INT32_MAX));
+      rescale_.shifts.push_back(Between(36, 42));
+    }
+    output_.fixed_point = {&ChooseRow(ops::RescaleKernels(), isa),
+                           Guarded(padded, rescale_.multipliers.data()),
+                           Guarded(padded, rescale_.shifts.data()),
+                           rescale_.double_round, true};
+    rescale_.min = -128;
+    rescale_.max = 127;
+  }
+
   const ops::Int8Output& output() const { return output_; }
   int8_t input_zero_point() const {
     return static_cast<int8_t>(input_.zero_point());
@@ -142,10 +163,14 @@ class ProductCase {
     const ops::Tensor bias = {bias_.data(), {shapes + 1, 1}, &int32};
     std::vector<int32_t> expected(rows_ * channels_);
     reference(ops::reference::QuantizedOperands{
-        &a, &b, {expected.data(), {}, &result_}, &bias});
+        .input = &a,
+        .weights = &b,
+        .output = {expected.data(), {}, &result_},
+        .bias = &bias,
+        .rescale = rescale_.shifts.empty() ? nullptr : &rescale_});
+    const bool raw = result_.element == graph::ElementType::kInt32;
     const auto at = [&](const void* data, int64_t index) -> int {
-      if (output_.scales == nullptr)
-        return static_cast<const int32_t*>(data)[index];
+      if (raw) return static_cast<const int32_t*>(data)[index];
       return static_cast<const int8_t*>(data)[index];
     };
     for (int64_t i = 0; i < (rows_ - 1) * output_.stride + channels_; ++i) {
@@ -154,8 +179,7 @@ class ProductCase {
       int wanted = 0;
       if (channel < channels_) {
         wanted = at(expected.data(), row * channels_ + channel);
-        if (output_.scales != nullptr)
-          wanted = std::clamp<int>(wanted, output_.min, output_.max);
+        if (!raw) wanted = std::clamp<int>(wanted, output_.min, output_.max);
       }
       if (at(output_.data, i) == wanted) continue;
       FAIL() << "seed " << seed_ << ", row " << row << " of " << rows_
@@ -175,6 +199,7 @@ class ProductCase {
   graph::Encoding weights_;
   graph::Encoding result_;
   std::vector<int32_t> bias_;
+  schema::RescaleT rescale_;
   ops::Int8Output output_;
 };
 
