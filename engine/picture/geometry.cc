@@ -146,7 +146,7 @@ absl::Status PlanGeometry(const Picture& picture, const PictureOptions& options,
   geometry.matrix = MatrixOf(region, sides, geometry.columns, geometry.rows);
   if (options.antialias) {
     const std::array<double, 6>& m = geometry.matrix;
-    geometry.radius = {std::sqrt(std::max(m[0] * m[0] + m[1] * m[1], 1.0)),
+    geometry.average = {std::sqrt(std::max(m[0] * m[0] + m[1] * m[1], 1.0)),
                        std::sqrt(std::max(m[3] * m[3] + m[4] * m[4], 1.0))};
   }
   return absl::OkStatus();

@@ -156,21 +156,22 @@ absl::Status PlanSource(const Picture& picture, int channels,
   const FormatTraits& format = kFormats[static_cast<int>(picture.format)];
   WEEBILL_RETURN_IF_ERROR(CheckPlanes(picture, format, source));
 
-  bool swaps_red_and_blue = order == ChannelOrder::kBgr;
+  source.reversed = order == ChannelOrder::kBgr;
   if (format.planes > 1) {
     const bool v_first =
         format.planes == 3 ? JoinChroma(source) : format.reversed;
     source.mix = YuvToRgb(picture.encoding, v_first);
     if (channels == 1) KeepLuma(source);
-  } else if (format.channels == 3 && channels == 1) {
+  } else if (format.channels > channels) {
     const int red = format.reversed ? 2 : 0;
     source.mix = {
         {{kGreyWeights[red], kGreyWeights[1], kGreyWeights[2 - red]}}};
+  } else if (format.channels < channels) {
+    source.mix = {{{1}, {1}, {1}}};
   } else if (format.reversed) {
-    swaps_red_and_blue = !swaps_red_and_blue;
+    source.reversed = !source.reversed;
   }
-  if (swaps_red_and_blue) source.order = {2, 1, 0};
-  if (channels == 1 || picture.format == PixelFormat::kGrey) source.order = {};
+  if (channels == 1) source.reversed = false;
   return absl::OkStatus();
 }
 

@@ -16,7 +16,7 @@ constexpr double kLongestPicturePathSeconds = 2;
 struct PictureFeed {
   size_t index;
   std::string bytes;
-  Picture picture;
+  DecodedPicture picture;
   std::optional<Array> array;
 };
 

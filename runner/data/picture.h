@@ -2,27 +2,37 @@
 #define WEEBILL_RUNNER_DATA_PICTURE_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace weebill::runner {
 
-struct Picture {
-  int64_t height = 0;
-  int64_t width = 0;
-  int64_t channels = 0;
-  // In 0..255, by row, column and channel.
-  std::vector<float> values;
+// How stored pixels become upright: a clockwise rotation, and then a mirror.
+struct Turn {
+  int rotation = 0;
+  bool mirror = false;
 };
 
-// Decodes to grey (1 channel), RGB (3) or RGBA (4), and turns the picture
-// upright by its EXIF tag. With 0 channels it is grey or RGB, as the file is.
-Picture DecodePicture(std::string_view bytes, int channels,
-                      const std::string& path);
+struct DecodedPicture {
+  int stored_width = 0;
+  int stored_height = 0;
+  int channels = 0;
+  int sample_bytes = 1;  // Or 2, with the low byte first.
+  // By row, column and channel.
+  std::shared_ptr<const uint8_t> samples;
+  Turn turn;
 
-// Bilinear, and averaging when it shrinks, so that fine detail does not alias.
-Picture Resized(const Picture& picture, int64_t height, int64_t width);
+  // When it is upright.
+  int width() const { return is_sideways() ? stored_height : stored_width; }
+  int height() const { return is_sideways() ? stored_width : stored_height; }
+  bool is_sideways() const { return turn.rotation % 180 != 0; }
+};
+
+// Decodes to grey (1 channel), RGB (3) or RGBA (4), and reads the EXIF tag.
+// With 0 channels it is grey or RGB, as the file is.
+DecodedPicture DecodePicture(std::string_view bytes, int channels,
+                             const std::string& path);
 
 }  // namespace weebill::runner
 

@@ -13,13 +13,13 @@ namespace weebill::runner {
 
 // real = (pixel - mean) / deviation. Each has one value, one for each channel,
 // or none.
-struct Normalization {
+struct MeanAndStd {
   std::vector<float> mean;
   std::vector<float> deviation;
 };
 
 // Decodes a picture to the channels that an input takes.
-Picture DecodeForInput(std::string_view bytes, const std::string& path,
+DecodedPicture DecodeForInput(std::string_view bytes, const std::string& path,
                        const TensorInfo& input);
 
 struct Preprocessed {
@@ -29,9 +29,9 @@ struct Preprocessed {
 
 // Resizes and scales such a picture. If nothing is `requested`, the scaling
 // comes from the model's metadata or the type.
-Preprocessed Preprocess(const Picture& picture, const std::string& path,
+Preprocessed Preprocess(const DecodedPicture& picture, const std::string& path,
                         const TensorInfo& input,
-                        const Normalization& requested);
+                        const MeanAndStd& requested);
 
 }  // namespace weebill::runner
 

@@ -73,21 +73,22 @@ class ColumnMeans {
 }  // namespace
 
 void AveragePixels(const WarpKernels& kernels, const PixelPlane& plane,
-                   const SampleLine& line, const FilterRadius& radius,
-                   int count, ChannelRun* samples) {
+                   const SampleGrid& line, const FilterRadius& radius,
+                   TileChannel* samples, int at) {
+  const int count = line.width;
   const auto columns_of = [&](int i) {
-    return Triangle(line.x + i * line.step_x, radius.x, plane.width);
+    return Triangle(line.first.x + i * line.next_point.x, radius.x, plane.width);
   };
   // The points of a level line share their rows, and so their columns' means.
   // Those are computed ahead, so the points are taken from left to right.
-  const bool level = line.step_y == 0;
-  const bool backwards = line.step_x < 0;
+  const bool level = line.next_point.y == 0;
+  const bool backwards = line.next_point.x < 0;
   const int last_of_line = columns_of(backwards ? 0 : count - 1).last;
   ColumnMeans means(kernels, plane);
   for (int done = 0; done < count; ++done) {
     const int i = backwards ? count - 1 - done : done;
     const Triangle columns = columns_of(i);
-    const Triangle rows(line.y + i * line.step_y, radius.y, plane.height);
+    const Triangle rows(line.first.y + i * line.next_point.y, radius.y, plane.height);
     const int last = std::max(columns.last, level ? last_of_line : 0);
     if (!level) means.Forget();
     double sums[3] = {};
@@ -101,7 +102,7 @@ void AveragePixels(const WarpKernels& kernels, const PixelPlane& plane,
       if (plane.channels > 2) sums[2] += weight * mean[2];
     }
     for (int c = 0; c < plane.channels; ++c) {
-      samples[c][i] = static_cast<float>(sums[c] / total);
+      samples[c][at + i] = static_cast<float>(sums[c] / total);
     }
   }
 }

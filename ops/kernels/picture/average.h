@@ -12,11 +12,12 @@ struct FilterRadius {
   double y = 1;
 };
 
-// Averages the pixels around each of up to `kPixelRun` points, in any plane.
-// Pixels outside the picture have no weight. A point outside takes the edge.
+// As `WarpKernels::sample` for a grid's first line, but it averages the pixels
+// around each point, and takes any plane. Pixels outside the picture have no
+// weight, and a point outside takes the edge.
 void AveragePixels(const WarpKernels& kernels, const PixelPlane& plane,
-                   const SampleLine& line, const FilterRadius& radius,
-                   int count, ChannelRun* samples);
+                   const SampleGrid& line, const FilterRadius& radius,
+                   TileChannel* samples, int at);
 
 }  // namespace weebill::ops
 

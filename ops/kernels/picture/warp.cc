@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstring>
+#include <utility>
 
 #include "ops/kernels/simd_table.h"
 
@@ -25,100 +25,199 @@ PixelSpan InsidePicture(PixelSpan span, double start, double step, int size) {
           within_span(std::floor(std::max(at_zero, at_size)) + 1)};
 }
 
+struct Rectangle {
+  PixelSpan columns;
+  PixelSpan rows;
+};
+
+// Part of the output, whose width is a multiple of the group.
+struct Tile {
+  int left;
+  int top;
+  int width;
+  int lines;
+};
+
 class Warper {
  public:
   Warper(const WarpKernels& kernels, const Warp& warp, void* output)
-      : kernels_(kernels), warp_(warp), output_(static_cast<char*>(output)) {
-    for (int c = 0; c < 3; ++c) {
-      std::fill_n(padding_[c], kPixelRun, warp.output.padding[c]);
-    }
-  }
+      : kernels_(kernels),
+        source_(warp.source),
+        geometry_(warp.geometry),
+        format_(warp.output),
+        output_(static_cast<char*>(output)) {}
 
-  void WriteRow(int y) {
-    const WarpGeometry& geometry = warp_.geometry;
-    const std::array<double, 6>& m = geometry.matrix;
-    const double x0 = m[0] * 0.5 + m[1] * (y + 0.5) + m[2];
-    const double y0 = m[3] * 0.5 + m[4] * (y + 0.5) + m[5];
-    PixelSpan span;
-    if (y >= geometry.rows.first && y < geometry.rows.end) {
-      span = geometry.columns;
+  void Run() {
+    const PixelSpan columns = geometry_.columns;
+    const PixelSpan rows = geometry_.rows;
+    Write({columns, rows}, true);
+    const PixelSpan all = {0, geometry_.width};
+    const Rectangle bars[] = {{all, {0, rows.first}},
+                              {all, {rows.end, geometry_.height}},
+                              {{0, columns.first}, rows},
+                              {{columns.end, geometry_.width}, rows}};
+    if (columns.end - columns.first < geometry_.width ||
+        rows.end - rows.first < geometry_.height) {
+      Pad(0, kTilePixels);
     }
-    if (!geometry.repeat_edges) {
-      span = InsidePicture(span, x0, m[0], warp_.source.planes[0].width);
-      span = InsidePicture(span, y0, m[3], warp_.source.planes[0].height);
-    }
-
-    const std::array<int, 3>& order = warp_.source.order;
-    const int64_t row = int64_t{y} * geometry.width;
-    Pad(row, span.first);
-    for (int x = span.first; x < span.end; x += kPixelRun) {
-      const int count = std::min(kPixelRun, span.end - x);
-      Sample({x0 - 0.5 + x * m[0], y0 - 0.5 + x * m[3], m[0], m[3]}, count);
-      Store({samples_[order[0]], samples_[order[1]], samples_[order[2]]},
-            row + x, count);
-    }
-    Pad(row + span.end, geometry.width - span.end);
+    for (const Rectangle& bar : bars) Write(bar, false);
   }
 
  private:
-  using Channels = std::array<const float*, 3>;
+  // A tile follows the picture's rows, so it is tall if those run downwards.
+  void Write(const Rectangle& area, bool has_picture) {
+    const std::array<double, 6>& m = geometry_.matrix;
+    const bool tall = has_picture && m[0] == 0;
+    const int widest = tall ? kPixelGroup : kTileSide;
+    const int tallest = kTilePixels / widest;
+    const int width = area.columns.end - area.columns.first;
+    const int step = std::clamp(width & -kPixelGroup, kPixelGroup, widest);
+    const int across = (width + step - 1) / step;
+    const int down = (area.rows.end - area.rows.first + tallest - 1) / tallest;
+    for (int i = 0; i < across * down; ++i) {
+      const int x = (tall ? i / down : i % across) * step;
+      const int top = area.rows.first + (tall ? i % down : i / across) * tallest;
+      // The last of a row overlaps the one before, to make whole groups.
+      const int count =
+          std::min(step, (width - x + kPixelGroup - 1) & -kPixelGroup);
+      const Tile tile = {
+          area.columns.first + std::max(std::min(x, width - count), 0), top,
+          count, std::min(tallest, area.rows.end - top)};
+      if (has_picture) Draw(tile);
+      Store(tile, std::min(width, count));
+    }
+  }
 
-  void Sample(const SampleLine& line, int count) {
-    const WarpSource& source = warp_.source;
-    const FilterRadius& radius = warp_.geometry.radius;
-    const bool bilinear = radius.x == 1 && radius.y == 1;
-    const int rounded = (count + kPixelGroup - 1) & -kPixelGroup;
-    ChannelRun* samples = samples_;
-    for (int p = 0; p < source.plane_count; ++p) {
-      const PixelPlane& plane = source.planes[p];
-      if (!bilinear || !kernels_.sample(plane, line, rounded, samples)) {
-        AveragePixels(kernels_, plane, line, radius, count, samples);
+  // In the picture's coordinates, the middle of an output pixel.
+  SamplePoint Source(int x, int y) const {
+    const std::array<double, 6>& m = geometry_.matrix;
+    return {m[0] * (x + 0.5) + m[1] * (y + 0.5) + m[2],
+            m[3] * (x + 0.5) + m[4] * (y + 0.5) + m[5]};
+  }
+
+  // Which of a line's pixels are not padding.
+  PixelSpan Visible(const Tile& tile, int line) const {
+    PixelSpan span = {0, tile.width};
+    if (geometry_.repeat_edges) return span;
+    const SamplePoint first = Source(tile.left, tile.top + line);
+    const PixelPlane& plane = source_.planes[0];
+    span = InsidePicture(span, first.x, geometry_.matrix[0], plane.width);
+    return InsidePicture(span, first.y, geometry_.matrix[3], plane.height);
+  }
+
+  void Draw(const Tile& tile) {
+    const auto whole = [&](int line) {
+      const PixelSpan span = Visible(tile, line);
+      return span.end - span.first == tile.width;
+    };
+    if (whole(0) && whole(tile.lines - 1)) return Sample(tile);
+    bool sampled = false;
+    int padded_to = 0;
+    for (int line = 0; line < tile.lines; ++line) {
+      const PixelSpan span = Visible(tile, line);
+      if (span.first == span.end) continue;
+      if (!std::exchange(sampled, true)) Sample(tile);
+      Pad(padded_to, line * tile.width + span.first);
+      padded_to = line * tile.width + span.end;
+    }
+    Pad(padded_to, tile.lines * tile.width);
+  }
+
+  void Sample(const Tile& tile) {
+    const std::array<double, 6>& m = geometry_.matrix;
+    const SamplePoint first = Source(tile.left, tile.top);
+    const SampleGrid grid = {{first.x - 0.5, first.y - 0.5},
+                             {m[0], m[3]},
+                             {m[1], m[4]},
+                             tile.width,
+                             tile.lines};
+    TileChannel* samples = samples_;
+    for (int p = 0; p < source_.plane_count; ++p) {
+      SamplePlane(source_.planes[p], grid, samples);
+      samples += source_.planes[p].channels;
+    }
+    if (source_.mix) {
+      kernels_.mix(*source_.mix, tile.width * tile.lines, samples_);
+    }
+  }
+
+  // By the quickest means that will take it.
+  void SamplePlane(const PixelPlane& plane, const SampleGrid& grid,
+                   TileChannel* samples) const {
+    const bool bilinear = !geometry_.average;
+    const bool aligned = (grid.next_point.x == 0 && grid.next_line.y == 0) ||
+                         (grid.next_point.y == 0 && grid.next_line.x == 0);
+    if (bilinear && aligned && kernels_.sample(plane, grid, samples, 0)) return;
+    SampleGrid line = grid;
+    line.lines = 1;
+    for (int at = 0; at < grid.lines * grid.width; at += grid.width) {
+      if (!bilinear || !kernels_.sample(plane, line, samples, at)) {
+        AveragePixels(kernels_, plane, line,
+                      geometry_.average.value_or(FilterRadius()), samples, at);
       }
-      samples += plane.channels;
-    }
-    if (source.mix) kernels_.mix(*source.mix, rounded, samples_);
-  }
-
-  void Pad(int64_t pixel, int count) const {
-    for (int done = 0; done < count; done += kPixelRun) {
-      Store({padding_[0], padding_[1], padding_[2]}, pixel + done,
-            std::min(kPixelRun, count - done));
+      line.first.x += grid.next_line.x;
+      line.first.y += grid.next_line.y;
     }
   }
 
-  void Store(Channels channels, int64_t pixel, int count) const {
-    const WarpOutput& output = warp_.output;
-    const int together = output.planar ? 1 : output.channels;
-    const int64_t pixel_bytes =
-        together * (output.element == PixelElement::kFloat32 ? 4 : 1);
-    const int64_t area = int64_t{warp_.geometry.width} * warp_.geometry.height;
-    const int whole = count & -kPixelGroup;
-    for (int c = 0; c < output.channels; c += together) {
-      char* to = output_ + (c * area + pixel) * pixel_bytes;
-      kernels_.store(&channels[c], &output.scales[c], together, whole,
-                     output.element, to);
-      if (whole == count) continue;
-      float last_group[3 * kPixelGroup];
-      for (int k = c; k < c + together; ++k) channels[k] += whole;
-      kernels_.store(&channels[c], &output.scales[c], together, kPixelGroup,
-                     output.element, last_group);
-      std::memcpy(to + whole * pixel_bytes, last_group,
-                  (count - whole) * pixel_bytes);
+  // The samples of one of the output's channels.
+  float* Channel(int c) { return samples_[source_.reversed ? 2 - c : c]; }
+
+  void Pad(int first, int end) {
+    for (int c = 0; c < format_.channels; ++c) {
+      std::fill(Channel(c) + first, Channel(c) + end, format_.padding[c]);
+    }
+  }
+
+  // `width` is the tile's, or less than a group.
+  void Store(const Tile& tile, int width) {
+    const int together = format_.planar ? 1 : format_.channels;
+    const int pixel_bytes =
+        together * (format_.element == PixelElement::kFloat32 ? 4 : 1);
+    TileStore store = {.channels = together,
+                       .width = tile.width,
+                       .lines = tile.lines,
+                       .element = format_.element,
+                       .line_bytes = int64_t{geometry_.width} * pixel_bytes};
+    for (int c = 0; c < format_.channels; c += together) {
+      for (int k = 0; k < together; ++k) {
+        store.samples[k] = Channel(c + k);
+        store.scales[k] = format_.scales[c + k];
+      }
+      store.output = output_ + int64_t{tile.left} * pixel_bytes +
+                     (c * geometry_.height + tile.top) * store.line_bytes;
+      if (width == tile.width) {
+        kernels_.store(store);
+      } else {
+        StoreNarrow(store, width * pixel_bytes);
+      }
+    }
+  }
+
+  void StoreNarrow(const TileStore& tile, int bytes) const {
+    float group[3 * kPixelGroup];
+    TileStore line = tile;
+    line.lines = 1;
+    line.output = reinterpret_cast<char*>(group);
+    for (int y = 0; y < tile.lines; ++y) {
+      kernels_.store(line);
+      std::memcpy(tile.output + y * tile.line_bytes, group, bytes);
+      for (int c = 0; c < tile.channels; ++c) line.samples[c] += kPixelGroup;
     }
   }
 
   const WarpKernels& kernels_;
-  const Warp& warp_;
+  const WarpSource& source_;
+  const WarpGeometry& geometry_;
+  const WarpOutput& format_;
   char* output_;
-  alignas(64) ChannelRun samples_[3] = {};
-  alignas(64) ChannelRun padding_[3];
+  alignas(64) TileChannel samples_[3] = {};
 };
 
 }  // namespace
 
 void RunWarp(const WarpKernels& kernels, const Warp& warp, void* output) {
-  Warper warper(kernels, warp, output);
-  for (int y = 0; y < warp.geometry.height; ++y) warper.WriteRow(y);
+  Warper(kernels, warp, output).Run();
 }
 
 }  // namespace weebill::ops

@@ -15,8 +15,7 @@ struct WarpSource {
   std::array<PixelPlane, 3> planes = {};
   int plane_count = 1;
   std::optional<ColorMix> mix;
-  // The channel that each of the output's takes, after any mix.
-  std::array<int, 3> order = {0, 1, 2};
+  bool reversed = false;  // Three channels are then stored last to first.
 };
 
 // Output pixels from `first` up to `end`, along one axis.
@@ -36,7 +35,7 @@ struct WarpGeometry {
   PixelSpan columns;
   PixelSpan rows;
   bool repeat_edges = false;
-  FilterRadius radius;
+  std::optional<FilterRadius> average;  // In place of bilinear sampling.
 };
 
 struct WarpOutput {

@@ -2,7 +2,7 @@
 #define WEEBILL_OPS_KERNELS_PICTURE_WARP_KERNELS_H_
 
 // The steps that take a picture's bytes to a model's input. They work on one
-// run of output pixels at a time, which stays in cache as floats.
+// tile of output pixels at a time, which stays in cache as floats.
 
 #include <cstdint>
 #include <span>
@@ -11,12 +11,14 @@
 
 namespace weebill::ops {
 
-// Counts of pixels are multiples of the group, and at most a run.
+// A tile's width is a multiple of the group.
 inline constexpr int kPixelGroup = 16;
-inline constexpr int kPixelRun = 256;
+inline constexpr int kTileSide = 256;  // The longest.
+inline constexpr int kTilePixels = 1024;
 
-// One channel of a run, in 0..255.
-using ChannelRun = float[kPixelRun];
+// One channel of a tile, line after line, in 0..255. The spare floats keep
+// channels from lying 4 KB apart, where they would compete in the cache.
+using TileChannel = float[kTilePixels + 80];
 
 // Each pixel has `channels` bytes in a row. The last lies below 2^31.
 struct PixelPlane {
@@ -32,12 +34,19 @@ struct PixelPlane {
   int shift;
 };
 
-// Evenly spaced points. The middle of the picture's first pixel is (0, 0).
-struct SampleLine {
+// The middle of the picture's first pixel is (0, 0).
+struct SamplePoint {
   double x;
   double y;
-  double step_x;
-  double step_y;
+};
+
+// Lines of evenly spaced points.
+struct SampleGrid {
+  SamplePoint first;
+  SamplePoint next_point;  // These two are steps.
+  SamplePoint next_line;
+  int width;
+  int lines;
 };
 
 // new[c] = weights[c] . old + offsets[c], kept within 0..255.
@@ -54,20 +63,31 @@ struct ChannelScale {
 
 enum class PixelElement { kFloat32, kUint8, kInt8 };
 
+// One channel of a tile, or three to interleave, and where they go.
+struct TileStore {
+  const float* samples[3];
+  ChannelScale scales[3];
+  int channels;
+  int width;
+  int lines;
+  PixelElement element;
+  char* output;
+  int64_t line_bytes;
+};
+
 struct WarpKernels {
   const char* name;
   Isa isa;
-  // Bilinear, with the edges repeated, into one run for each channel. It may
-  // decline, where its wide loads do not suit the plane or would leave it.
-  bool (*sample)(const PixelPlane& plane, const SampleLine& line, int count,
-                 ChannelRun* samples);
+  // Bilinear, to 1/16384 of a pixel and with the edges repeated. The grid runs
+  // along the picture's axes, or has one line. The result starts at `at` in
+  // each channel. It declines where its wide loads do not suit the plane, or would leave it.
+  bool (*sample)(const PixelPlane& plane, const SampleGrid& grid,
+                 TileChannel* samples, int at);
   // Adds `weight` times each byte to its sum. The count is any, but `sums` has
   // room for a multiple of the group.
   void (*add_row)(const uint8_t* row, int count, float weight, float* sums);
-  void (*mix)(const ColorMix& mix, int count, ChannelRun* samples);
-  // Stores 1 channel, or interleaves 3.
-  void (*store)(const float* const* samples, const ChannelScale* scales,
-                int channels, int count, PixelElement element, void* output);
+  void (*mix)(const ColorMix& mix, int count, TileChannel* samples);
+  void (*store)(const TileStore& tile);
 };
 
 std::span<const WarpKernels> WarpKernelTable();

@@ -1,4 +1,5 @@
 #include "ops/kernels/elementwise/vectors.h"
+#include "ops/kernels/picture/pixel_lanes.h"
 #include "ops/kernels/picture/warp_kernels.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -7,229 +8,151 @@ namespace {
 
 static_assert(kPixelGroup % kLanes == 0);
 
-HWY_INLINE Floats Between(Floats low, Floats high, Floats weight) {
-  return hn::MulAdd(high - low, weight, low);
-}
+// One axis of a plane, and a line's progress along it.
+class Axis {
+ public:
+  HWY_INLINE Axis(double start, double step, int size, int shift, int stride)
+      : start_(Splat(static_cast<float>(start * kOnePixel + 0.5))),
+        step_(Splat(static_cast<float>(step * kOnePixel))),
+        last_(Splat(static_cast<float>((size - 1) * kOnePixel))),
+        last_first_(SplatInt(((size - 1) >> shift) - 1)),
+        stride_(SplatInt(stride)),
+        halved_(shift != 0) {}
 
-HWY_INLINE Floats WithinByte(Floats v) {
-  return AtMost(AtLeast(v, Splat(0)), Splat(255));
-}
+  // Gives the offset of the first of two neighbours, and the second's weight.
+  HWY_INLINE Ints Locate(Floats index, Ints& weight) const {
+    const Floats exact = hn::MulAdd(index, step_, start_);
+    Ints at = hn::ConvertTo(IntTag(), AtMost(AtLeast(exact, Splat(0)), last_));
+    if (halved_) {
+      // Two pixels share a sample, so only the way to the next pair blends.
+      const Ints pair =
+          hn::ShiftLeft<kFractionBits>(hn::ShiftRight<kFractionBits + 1>(at));
+      at = hn::Max(at - pair - SplatInt(kOnePixel), pair);
+    }
+    const Ints first = hn::Min(hn::ShiftRight<kFractionBits>(at), last_first_);
+    weight = at - hn::ShiftLeft<kFractionBits>(first);
+    return first * stride_;
+  }
 
-// One axis of a plane, and the points' progress along it.
-struct Axis {
-  Floats start;
-  Floats step;
-  Floats last;        // The picture's last pixel.
-  Floats last_first;  // The plane's last pixel that has another after it.
-  Ints stride;
+ private:
+  Floats start_;
+  Floats step_;
+  Floats last_;      // The picture's last pixel.
+  Ints last_first_;  // The plane's last pixel that has another after it.
+  Ints stride_;
+  bool halved_;
 };
 
-HWY_INLINE Axis MakeAxis(double start, double step, int size, int shift,
-                         int stride) {
-  return {Splat(static_cast<float>(start)), Splat(static_cast<float>(step)),
-          Splat(static_cast<float>(size - 1)),
-          Splat(static_cast<float>(((size - 1) >> shift) - 1)),
-          SplatInt(stride)};
-}
-
-// Gives the offset of the first of two neighbours, and the second's weight.
-HWY_INLINE Ints Locate(const Axis& axis, Floats index, bool halved,
-                       float* weights) {
-  Floats at = hn::MulAdd(index, axis.step, axis.start);
-  at = AtMost(AtLeast(at, Splat(0)), axis.last);
-  if (halved) {
-    // Two pixels share a sample, so only the way to the next pair is a blend.
-    const Floats pair = hn::Floor(at * Splat(0.5F));
-    at = AtLeast(at - pair - Splat(1), pair);
-  }
-  const Floats first = AtMost(hn::Floor(at), axis.last_first);
-  Store(at - first, weights);
-#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-  // Highway's conversion also handles overflow, which cannot happen here.
-  return Ints{_mm256_cvttps_epi32(first.raw)} * axis.stride;
-#else
-  return hn::ConvertTo(IntTag(), first) * axis.stride;
-#endif
-}
-
-// Where the upper left neighbour of each point lies, and the others' weights.
 struct Taps {
-  int32_t offsets[kPixelRun];
-  float right[kPixelRun];
-  float down[kPixelRun];
+  // Of each point's upper left neighbour.
+  int32_t offsets[kTileSide];
+  // The weights of the left and the right neighbours, in 16 bits each.
+  int32_t sideways[kTileSide];
+  // The share of those that goes to the lower ones, twice, with 15 bits.
+  int32_t down[kTileSide];
 };
 
 // Returns the largest offset.
-int32_t FindTaps(const PixelPlane& plane, const SampleLine& line, int count,
-                 Taps& taps) {
-  const Axis x = MakeAxis(line.x, line.step_x, plane.width, plane.shift,
-                          plane.pixel_stride);
-  const Axis y = MakeAxis(line.y, line.step_y, plane.height, plane.shift,
-                          plane.row_stride);
-  const bool halved = plane.shift != 0;
-  Floats index = hn::Iota(FloatTag(), 0);
+HWY_NOINLINE int32_t FindTaps(const PixelPlane& plane, SamplePoint first,
+                              SamplePoint step, int count, Taps& taps) {
+  const Axis x(first.x, step.x, plane.width, plane.shift, plane.pixel_stride);
+  const Axis y(first.y, step.y, plane.height, plane.shift, plane.row_stride);
+  static constexpr float kIndices[kPixelGroup] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                  8, 9, 10, 11, 12, 13, 14, 15};
+  Floats index = Load(kIndices);
   Ints largest = SplatInt(0);
-  for (int i = 0; i < count; i += kLanes, index = index + Splat(kLanes)) {
-    const Ints offsets = Locate(x, index, halved, taps.right + i) +
-                         Locate(y, index, halved, taps.down + i);
-    hn::StoreU(offsets, IntTag(), taps.offsets + i);
+  for (int64_t i = 0; i < count; i += kLanes, index = index + Splat(kLanes)) {
+    Ints right = SplatInt(0);
+    Ints down = SplatInt(0);
+    const Ints offsets = x.Locate(index, right) + y.Locate(index, down);
     largest = hn::Max(largest, offsets);
+    hn::StoreU(offsets, IntTag(), taps.offsets + i);
+    hn::StoreU(hn::ShiftLeft<16>(right) | (SplatInt(kOnePixel) - right),
+               IntTag(), taps.sideways + i);
+    down = hn::Min(down + down, SplatInt(INT16_MAX));
+    hn::StoreU(hn::ShiftLeft<16>(down) | down, IntTag(), taps.down + i);
   }
   return hn::GetLane(hn::MaxOfLanes(IntTag(), largest));
 }
 
-// NEON has no gather, and that of x86 is slow. So one plain load takes a pixel
-// with its neighbour to the right, and shuffles sort them into lanes.
-constexpr int kPairBytes = 8;
+void Subtract(int32_t* values, int count, int32_t amount) {
+  for (int64_t i = 0; i < count; i += kLanes) {
+    hn::StoreU(hn::LoadU(IntTag(), values + i) - SplatInt(amount), IntTag(),
+               values + i);
+  }
+}
 
-// A lane has the channels of one pixel, as its lowest bytes.
-struct Neighbours {
-  Ints left;
-  Ints right;
+// Along a line of a grid only one coordinate changes, and from line
+// to line only the other. So each point's taps are those of the first line,
+// plus what its line adds to them.
+struct GridTaps {
+  Taps first_line;
+  Taps added;
 };
 
-#if HWY_TARGET == HWY_SCALAR
-
-class PairReader {
- public:
-  explicit PairReader(const PixelPlane& plane)
-      : right_shift_(8 * plane.pixel_stride) {}
-
-  HWY_INLINE Neighbours Read(const uint8_t* row, const int32_t* offsets) const {
-    uint64_t pair = 0;
-    std::memcpy(&pair, row + *offsets, kPairBytes);
-    return {SplatInt(static_cast<int32_t>(pair)),
-            SplatInt(static_cast<int32_t>(pair >> right_shift_))};
+// Returns the largest offset.
+int64_t FindGridTaps(const PixelPlane& plane, const SampleGrid& grid,
+                     GridTaps& taps) {
+  Taps& first = taps.first_line;
+  Taps& added = taps.added;
+  const int64_t largest =
+      FindTaps(plane, grid.first, grid.next_point, grid.width, first);
+  if (grid.lines == 1) {
+    added.offsets[0] = added.sideways[0] = added.down[0] = 0;
+    return largest;
   }
-
- private:
-  int right_shift_;
-};
-
-template <int kChannel, int kChannels>
-HWY_INLINE Floats ChannelOf(Ints pixels) {
-  return ToFloats(hn::ShiftRight<8 * kChannel>(pixels) & SplatInt(0xFF));
-}
-
-#else
-
-using ByteTag = hn::ScalableTag<uint8_t>;
-
-// Each block of 16 bytes gets the first two of every four offsets.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> LoadPairs(Tag tag, const uint8_t* row,
-                                  const int32_t* offsets) {
-  constexpr int kBytes = hn::MaxLanes(Tag());
-  if constexpr (kBytes == kPairBytes) {
-    return hn::LoadU(tag, row + static_cast<uint32_t>(*offsets));
-  } else {
-    const hn::Half<Tag> half;
-    constexpr int kUpper = kBytes == 16 ? 1 : kBytes / 8;
-    return hn::Combine(tag, LoadPairs(half, row, offsets + kUpper),
-                       LoadPairs(half, row, offsets));
-  }
-}
-
-// In a shuffle, an index with its top bit set gives zero.
-constexpr uint32_t kZeroBytes = 0x80808080;
-
-HWY_INLINE Ints Repeat(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
-  alignas(16) const uint32_t block[] = {a, b, c, d};
-  return hn::BitCast(IntTag(),
-                     hn::LoadDup128(hn::ScalableTag<uint32_t>(), block));
-}
-
-class PairReader {
- public:
-  HWY_INLINE explicit PairReader(const PixelPlane& plane) {
-    constexpr uint32_t kEachByte = 0x01010101;
-    const uint32_t left = 0x03020100 | kZeroBytes << 8 * plane.channels;
-    const uint32_t right = left + kEachByte * plane.pixel_stride;
-    order_ = Repeat(left, left + kEachByte * kPairBytes, right,
-                    right + kEachByte * kPairBytes);
-  }
-
-  HWY_INLINE Neighbours Read(const uint8_t* row, const int32_t* offsets) const {
-    const hn::ScalableTag<uint64_t> halves;
-    const auto first = hn::BitCast(halves, Sorted(row, offsets));
-    const auto second = hn::BitCast(halves, Sorted(row, offsets + 2));
-    return {hn::BitCast(IntTag(), hn::InterleaveLower(halves, first, second)),
-            hn::BitCast(IntTag(), hn::InterleaveUpper(halves, first, second))};
-  }
-
- private:
-  // Each block has two left pixels, and then their neighbours.
-  HWY_INLINE Ints Sorted(const uint8_t* row, const int32_t* offsets) const {
-    return hn::TableLookupBytesOr0(
-        hn::BitCast(IntTag(), LoadPairs(ByteTag(), row, offsets)), order_);
-  }
-
-  Ints order_;
-};
-
-// The bytes above the channels are zero.
-template <int kChannel, int kChannels>
-HWY_INLINE Floats ChannelOf(Ints pixels) {
-  if constexpr (kChannels == 1) {
-    return ToFloats(pixels);
-  } else if constexpr (kChannel == 0) {
-    return ToFloats(pixels & SplatInt(0xFF));
-  } else if constexpr (kChannel == kChannels - 1) {
-    return ToFloats(hn::ShiftRight<8 * kChannel>(pixels));
-  } else {
-    constexpr uint32_t kFirst = kZeroBytes << 8 | kChannel;
-    return ToFloats(hn::TableLookupBytesOr0(
-        pixels, Repeat(kFirst, kFirst + 4, kFirst + 8, kFirst + 12)));
-  }
-}
-
-#endif
-
-template <int kChannel, int kChannels>
-HWY_INLINE Floats Bilinear(const Neighbours& top, const Neighbours& bottom,
-                           Floats right, Floats down) {
-  return Between(Between(ChannelOf<kChannel, kChannels>(top.left),
-                         ChannelOf<kChannel, kChannels>(top.right), right),
-                 Between(ChannelOf<kChannel, kChannels>(bottom.left),
-                         ChannelOf<kChannel, kChannels>(bottom.right), right),
-                 down);
+  FindTaps(plane, grid.first, grid.next_line, grid.lines, added);
+  // Moved so that neither part of an offset is negative.
+  const int32_t least =
+      HWY_MIN(first.offsets[0], first.offsets[grid.width - 1]);
+  Subtract(added.offsets, grid.lines, first.offsets[0] - least);
+  Subtract(added.sideways, grid.lines, first.sideways[0]);
+  Subtract(added.down, grid.lines, first.down[0]);
+  Subtract(first.offsets, grid.width, least);
+  return largest - least +
+         HWY_MAX(added.offsets[0], added.offsets[grid.lines - 1]);
 }
 
 template <int kChannels>
-void Blend(const PixelPlane& plane, const Taps& taps, int count,
-           ChannelRun* samples) {
-  const PairReader reader(plane);
-  const uint8_t* top_row = plane.data;
-  const uint8_t* bottom_row = top_row + plane.row_stride;
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Neighbours top = reader.Read(top_row, taps.offsets + i);
-    const Neighbours bottom = reader.Read(bottom_row, taps.offsets + i);
-    const Floats right = Load(taps.right + i);
-    const Floats down = Load(taps.down + i);
-    Store(Bilinear<0, kChannels>(top, bottom, right, down), samples[0] + i);
-    if constexpr (kChannels > 1) {
-      Store(Bilinear<1, kChannels>(top, bottom, right, down), samples[1] + i);
-    }
-    if constexpr (kChannels > 2) {
-      Store(Bilinear<2, kChannels>(top, bottom, right, down), samples[2] + i);
+void Blend(const PixelPlane& given, const GridTaps& taps, int width, int lines,
+           TileChannel* samples, int at) {
+  const PixelPlane plane = given;  // A copy, which the stores cannot change.
+  const PairReader<kChannels> reader(plane.pixel_stride);
+  for (int64_t i = 0; i < width; i += kLanes) {
+    const PairOffsets offsets = LoadPairOffsets(taps.first_line.offsets + i);
+    const Ints first_sideways = hn::LoadU(IntTag(), taps.first_line.sideways + i);
+    const Ints first_down = hn::LoadU(IntTag(), taps.first_line.down + i);
+    for (int64_t line = 0, to = at + i; line < lines; ++line, to += width) {
+      const uint8_t* row = plane.data + taps.added.offsets[line];
+      const Pairs top = reader.Read(row, offsets);
+      const Pairs bottom = reader.Read(row + plane.row_stride, offsets);
+      const Ints sideways = first_sideways + SplatInt(taps.added.sideways[line]);
+      const Ints lower =
+          ShareOf(sideways, first_down + SplatInt(taps.added.down[line]));
+      const Ints upper = sideways - lower;
+      WEEBILL_UNROLL
+      for (int c = 0; c < kChannels; ++c) {
+        Store(Weigh(top.channels[c], upper, bottom.channels[c], lower),
+              samples[c] + to);
+      }
     }
   }
 }
 
-bool Sample(const PixelPlane& plane, const SampleLine& line, int count,
-            ChannelRun* samples) {
+bool Sample(const PixelPlane& plane, const SampleGrid& grid,
+            TileChannel* samples, int at) {
   const int one_sample = 1 << plane.shift;
   if (plane.width <= one_sample || plane.height <= one_sample ||
       plane.pixel_stride > kPairBytes - plane.channels) {
     return false;
   }
-  Taps taps;
-  const int64_t largest = FindTaps(plane, line, count, taps);
+  GridTaps taps;
+  const int64_t largest = FindGridTaps(plane, grid, taps);
   if (largest + plane.row_stride + kPairBytes > plane.bytes) return false;
   const auto blend = plane.channels == 1   ? Blend<1>
                      : plane.channels == 2 ? Blend<2>
                                            : Blend<3>;
-  blend(plane, taps, count, samples);
+  blend(plane, taps, grid.width, grid.lines, samples, at);
   return true;
 }
 
@@ -241,7 +164,7 @@ void AddRow(const uint8_t* row, int count, float weight, float* sums) {
   }
 }
 
-void Mix(const ColorMix& given, int count, ChannelRun* samples) {
+void Mix(const ColorMix& given, int count, TileChannel* samples) {
   const ColorMix mix = given;  // A copy, which the stores cannot change.
   for (int64_t i = 0; i < count; i += kLanes) {
     const Floats old[] = {Load(samples[0] + i), Load(samples[1] + i),
@@ -253,77 +176,47 @@ void Mix(const ColorMix& given, int count, ChannelRun* samples) {
       for (int k = 0; k < 3; ++k) {
         sum = hn::MulAdd(old[k], Splat(mix.weights[c][k]), sum);
       }
-      Store(WithinByte(sum), samples[c] + i);
+      Store(AtMost(AtLeast(sum, Splat(0)), Splat(255)), samples[c] + i);
     }
   }
 }
 
-// Reads one channel of a run as it is to be stored.
-class ScaledChannel {
- public:
-  HWY_INLINE ScaledChannel(const float* samples, const ChannelScale& scale,
-                           PixelElement element)
-      : samples_(samples),
-        gain_(Splat(scale.gain)),
-        offset_(Splat(scale.offset)),
-        is_signed_(element == PixelElement::kInt8) {}
-
-  HWY_INLINE Floats At(int64_t i, FloatTag /*tag*/) const {
-    return hn::MulAdd(Load(samples_ + i), gain_, offset_);
-  }
-
-  template <typename Tag>
-  HWY_INLINE hn::Vec<Tag> At(int64_t i, Tag tag) const {
-    const Floats lowest = Splat(is_signed_ ? -128 : 0);
-    const Floats value =
-        AtMost(AtLeast(At(i, FloatTag()), lowest), lowest + Splat(255));
-    // Adding this float rounds, and leaves the integer in the lowest bits.
-    const Floats rounded = value + Splat(0x1.8p23F);
-    return hn::TruncateTo(tag,
-                          hn::BitCast(hn::ScalableTag<uint32_t>(), rounded));
-  }
-
- private:
-  const float* samples_;
-  Floats gain_;
-  Floats offset_;
-  bool is_signed_;
-};
-
-template <typename T>
-HWY_INLINE void StoreAs(const float* const* samples, const ChannelScale* scales,
-                        int channels, int count, PixelElement element, T* out) {
-  const hn::Rebind<T, FloatTag> tag;
-  const ScaledChannel first(samples[0], scales[0], element);
-  if (channels == 1) {
-    for (int64_t i = 0; i < count; i += kLanes) {
-      hn::StoreU(first.At(i, tag), tag, out + i);
+template <typename T, int kChannels, typename Write>
+HWY_INLINE void StoreLines(const TileStore& given, const Write& write) {
+  const TileStore tile = given;  // A copy, which the stores cannot change.
+  int64_t from = 0;
+  for (int line = 0; line < tile.lines; ++line) {
+    T* to = reinterpret_cast<T*>(tile.output + line * tile.line_bytes);
+    for (const int64_t end = from + tile.width; from < end;
+         from += kLanes, to += kChannels * kLanes) {
+      const auto scaled = [&](int c) {
+        return hn::MulAdd(Load(tile.samples[c] + from),
+                          Splat(tile.scales[c].gain),
+                          Splat(tile.scales[c].offset));
+      };
+      if constexpr (kChannels == 1) {
+        write(scaled(0), to);
+      } else {
+        write(scaled(0), scaled(1), scaled(2), to);
+      }
     }
-    return;
-  }
-  const ScaledChannel second(samples[1], scales[1], element);
-  const ScaledChannel third(samples[2], scales[2], element);
-  for (int64_t i = 0; i < count; i += kLanes) {
-    hn::StoreInterleaved3(first.At(i, tag), second.At(i, tag), third.At(i, tag),
-                          tag, out + 3 * i);
   }
 }
 
-void StoreRun(const float* const* samples, const ChannelScale* scales,
-              int channels, int count, PixelElement element, void* output) {
-  if (element == PixelElement::kFloat32) {
-    StoreAs(samples, scales, channels, count, element,
-            static_cast<float*>(output));
-  } else {
-    StoreAs(samples, scales, channels, count, element,
-            static_cast<uint8_t*>(output));
+void StoreTile(const TileStore& tile) {
+  if (tile.element == PixelElement::kFloat32) {
+    return tile.channels == 1 ? StoreLines<float, 1>(tile, FloatPixels())
+                              : StoreLines<float, 3>(tile, FloatPixels());
   }
+  const BytePixels bytes(tile.element == PixelElement::kInt8);
+  return tile.channels == 1 ? StoreLines<uint8_t, 1>(tile, bytes)
+                            : StoreLines<uint8_t, 3>(tile, bytes);
 }
 
 }  // namespace
 
 extern constinit const WarpKernels kWarpKernels = {kIsaName, kIsa, Sample,
-                                                   AddRow,   Mix,  StoreRun};
+                                                   AddRow,   Mix,  StoreTile};
 
 }  // namespace weebill::ops::WEEBILL_SIMD_TARGET
 HWY_AFTER_NAMESPACE();

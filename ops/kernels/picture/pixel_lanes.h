@@ -1,0 +1,248 @@
+#ifndef WEEBILL_OPS_KERNELS_PICTURE_PIXEL_LANES_H_
+#define WEEBILL_OPS_KERNELS_PICTURE_PIXEL_LANES_H_
+
+// For `_simd.cc` files: from pixels in memory to one in each lane, and back.
+
+#include <cstdint>
+#include <cstring>
+
+#include "ops/kernels/elementwise/vectors.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace weebill::ops::WEEBILL_SIMD_TARGET {
+
+// NEON has no gather, and that of x86 is slow. So one plain load takes a pixel
+// with its neighbour to the right, and shuffles sort them into lanes.
+inline constexpr int kPairBytes = 8;
+
+struct PairOffsets {
+  uint64_t of_lane[kLanes];
+};
+
+HWY_INLINE PairOffsets LoadPairOffsets(const int32_t* from) {
+  PairOffsets offsets;
+  WEEBILL_UNROLL
+  for (int i = 0; i < kLanes; ++i) offsets.of_lane[i] = from[i];
+  return offsets;
+}
+
+// A lane has a pixel in its low 16 bits, and the neighbour in its high ones.
+struct Pairs {
+  Ints channels[3];
+};
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <int kChannels>
+class PairReader {
+ public:
+  HWY_INLINE explicit PairReader(int pixel_stride) : stride_(pixel_stride) {}
+
+  HWY_INLINE Pairs Read(const uint8_t* row, const PairOffsets& offsets) const {
+    const uint8_t* left = row + offsets.of_lane[0];
+    Pairs pairs = {};
+    WEEBILL_UNROLL
+    for (int c = 0; c < kChannels; ++c) {
+      pairs.channels[c].raw = left[c] | left[stride_ + c] << 16;
+    }
+    return pairs;
+  }
+
+ private:
+  int stride_;
+};
+
+#else
+
+// In a shuffle, an index with its top bit set gives zero.
+inline constexpr uint32_t kZeroBytes = 0x80808080;
+
+// The same in each block of 16 bytes.
+HWY_INLINE Ints EachBlock(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+  alignas(16) const uint32_t block[] = {a, b, c, d};
+  return hn::BitCast(IntTag(),
+                     hn::LoadDup128(hn::ScalableTag<uint32_t>(), block));
+}
+
+// Each block gets the first two of every four offsets.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> LoadPairs(Tag tag, const uint8_t* row,
+                                  const uint64_t* offsets) {
+  constexpr int kBytes = hn::MaxLanes(Tag());
+  if constexpr (kBytes == 2 * kPairBytes) {
+    // As doubles, so that the second load goes straight to its lane.
+    double first = 0;
+    double second = 0;
+    std::memcpy(&first, row + offsets[0], kPairBytes);
+    std::memcpy(&second, row + offsets[1], kPairBytes);
+    using Doubles = hn::Vec128<double>;
+    return hn::BitCast(tag, Doubles{decltype(Doubles::raw){first, second}});
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, LoadPairs(half, row, offsets + kBytes / 8),
+                       LoadPairs(half, row, offsets));
+  }
+}
+
+template <int kChannels>
+class PairReader {
+ public:
+  HWY_INLINE explicit PairReader(int pixel_stride) {
+    constexpr uint32_t kOddBytesZero = kZeroBytes & 0xFF00FF00;
+    constexpr uint32_t kSecondPair = 0x01010101 * kPairBytes;
+    const uint32_t right = pixel_stride << 16;
+    const uint32_t first_two = kChannels == 1 ? kOddBytesZero + right
+                                              : 0x01000100 + right * 0x0101;
+    const uint32_t third = kOddBytesZero + 0x00020002 + right;
+    order_ = EachBlock(first_two, first_two + kSecondPair, third,
+                       third + kSecondPair);
+  }
+
+  HWY_INLINE Pairs Read(const uint8_t* row, const PairOffsets& offsets) const {
+    const Halves a = Sorted(row, offsets.of_lane);
+    const Halves b = Sorted(row, offsets.of_lane + 2);
+    const Ints first_two =
+        hn::BitCast(IntTag(), hn::InterleaveLower(HalfTag(), a, b));
+    const Ints second = hn::BitCast(
+        IntTag(), hn::ShiftRight<8>(
+                      hn::BitCast(hn::ScalableTag<uint16_t>(), first_two)));
+    return {{kChannels == 1 ? first_two : first_two & SplatInt(0x00FF00FF),
+             second,
+             hn::BitCast(IntTag(), hn::InterleaveUpper(HalfTag(), a, b))}};
+  }
+
+ private:
+  using HalfTag = hn::ScalableTag<uint64_t>;
+  using Halves = hn::Vec<HalfTag>;
+
+  // Each block has two pairs: their first two channels, and then their third.
+  HWY_INLINE Halves Sorted(const uint8_t* row, const uint64_t* offsets) const {
+    const auto bytes = LoadPairs(hn::ScalableTag<uint8_t>(), row, offsets);
+    return hn::BitCast(HalfTag(), hn::TableLookupBytesOr0(
+                                      hn::BitCast(IntTag(), bytes), order_));
+  }
+
+  Ints order_;
+};
+
+#endif
+
+// Positions and weights have this many bits of fraction.
+inline constexpr int kFractionBits = 14;
+inline constexpr int kOnePixel = 1 << kFractionBits;
+
+// For each half of a lane, weight * share / 2^15, rounded.
+HWY_INLINE Ints ShareOf(Ints weights, Ints shares) {
+#if HWY_TARGET == HWY_SCALAR
+  const auto part = [share = shares.raw >> 16](int32_t weight) {
+    return (weight * share + (1 << 14)) >> 15;
+  };
+  return SplatInt(part(weights.raw & 0xFFFF) | part(weights.raw >> 16) << 16);
+#else
+  const hn::ScalableTag<int16_t> halves;
+  return hn::BitCast(IntTag(),
+                     hn::MulFixedPoint15(hn::BitCast(halves, weights),
+                                         hn::BitCast(halves, shares)));
+#endif
+}
+
+// The weighted sum of the four pixels that two pairs hold in each lane.
+HWY_INLINE Floats Weigh(Ints top, Ints upper, Ints bottom, Ints lower) {
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
+  const int16x8_t a = vreinterpretq_s16_s32(top.raw);
+  const int16x8_t b = vreinterpretq_s16_s32(upper.raw);
+  const int16x8_t c = vreinterpretq_s16_s32(bottom.raw);
+  const int16x8_t d = vreinterpretq_s16_s32(lower.raw);
+  const int32x4_t low = vmlal_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)),
+                                  vget_low_s16(c), vget_low_s16(d));
+  const int32x4_t high = vmlal_high_s16(vmull_high_s16(a, b), c, d);
+  return Floats(vcvtq_n_f32_s32(vpaddq_s32(low, high), kFractionBits));
+#else
+  const auto add_pair = [](Ints pair, Ints weights, Ints sum) {
+#if HWY_TARGET == HWY_SCALAR
+    return sum + SplatInt((pair.raw & 0xFFFF) * (weights.raw & 0xFFFF) +
+                          (pair.raw >> 16) * (weights.raw >> 16));
+#else
+    const hn::ScalableTag<int16_t> halves;
+    Ints unused = sum;  // On x86 the first result is the whole.
+    return hn::ReorderWidenMulAccumulate(IntTag(), hn::BitCast(halves, pair),
+                                         hn::BitCast(halves, weights), sum,
+                                         unused);
+#endif
+  };
+  const Ints sum = add_pair(top, upper, add_pair(bottom, lower, SplatInt(0)));
+  return ToFloats(sum) * Splat(1.0F / kOnePixel);
+#endif
+}
+
+// These store one channel, or interleave three.
+struct FloatPixels {
+  HWY_INLINE void operator()(Floats a, float* to) const { Store(a, to); }
+  HWY_INLINE void operator()(Floats a, Floats b, Floats c, float* to) const {
+    hn::StoreInterleaved3(a, b, c, FloatTag(), to);
+  }
+};
+
+class BytePixels {
+ public:
+  HWY_INLINE explicit BytePixels(bool is_signed)
+      : lowest_(Splat(is_signed ? -128 : 0)),
+        highest_(Splat(is_signed ? 127 : 255)) {}
+
+  HWY_INLINE void operator()(Floats a, uint8_t* to) const {
+    const hn::Rebind<uint8_t, FloatTag> bytes;
+    const auto words = hn::BitCast(hn::ScalableTag<uint32_t>(), Rounded(a));
+    hn::StoreU(hn::TruncateTo(bytes, words), bytes, to);
+  }
+
+  HWY_INLINE void operator()(Floats a, Floats b, Floats c, uint8_t* to) const {
+#if HWY_TARGET == HWY_SCALAR
+    (*this)(a, to);
+    (*this)(b, to + 1);
+    (*this)(c, to + 2);
+#else
+    const auto placed = [&](Floats v, uint32_t x, uint32_t y, uint32_t z) {
+      return hn::TableLookupBytesOr0(Rounded(v),
+                                     EachBlock(x, y, z, kZeroBytes));
+    };
+    const Ints blocks = placed(a, 0x04808000, 0x80088080, 0x80800C80) |
+                        placed(b, 0x80800080, 0x08808004, 0x800C8080) |
+                        placed(c, 0x80008080, 0x80800480, 0x0C808008);
+    const hn::ScalableTag<uint8_t> bytes;
+    StoreTwelveOfEachBlock(bytes, hn::BitCast(bytes, blocks), to);
+#endif
+  }
+
+ private:
+  // Adding this float rounds, and leaves the integer in the lowest bits.
+  HWY_INLINE Ints Rounded(Floats v) const {
+    return hn::BitCast(
+        IntTag(), AtMost(AtLeast(v, lowest_), highest_) + Splat(0x1.8p23F));
+  }
+
+#if HWY_TARGET != HWY_SCALAR
+  template <typename Tag>
+  static HWY_INLINE void StoreTwelveOfEachBlock(Tag /*tag*/, hn::Vec<Tag> v,
+                                                uint8_t* to) {
+    const hn::Half<Tag> half;
+    constexpr int kBlocks = hn::MaxLanes(Tag()) / 16;
+    if constexpr (kBlocks == 1) {
+      const hn::Half<hn::Half<Tag>> quarter;
+      hn::StoreU(hn::LowerHalf(half, v), half, to);
+      hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, v)), quarter,
+                 to + 8);
+    } else {
+      StoreTwelveOfEachBlock(half, hn::LowerHalf(half, v), to);
+      StoreTwelveOfEachBlock(half, hn::UpperHalf(half, v), to + 6 * kBlocks);
+    }
+  }
+#endif
+
+  Floats lowest_;
+  Floats highest_;
+};
+
+}  // namespace weebill::ops::WEEBILL_SIMD_TARGET
+HWY_AFTER_NAMESPACE();
+
+#endif  // WEEBILL_OPS_KERNELS_PICTURE_PIXEL_LANES_H_
