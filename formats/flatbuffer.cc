@@ -11,8 +11,8 @@
 namespace weebill::formats {
 namespace {
 
-constexpr uint64_t kBaseBudget = uint64_t{1} << 26;
-constexpr uint64_t kBudgetPerByte = 16;
+constexpr uint64_t kBaseBudget = uint64_t{1} << 22;
+constexpr uint64_t kBudgetPerByte = 64;
 
 }  // namespace
 

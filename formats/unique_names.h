@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats {
 
@@ -21,7 +21,7 @@ class UniqueNames {
   }
 
  private:
-  absl::flat_hash_map<std::string, int> repeats_;
+  graph::HashMap<std::string, int> repeats_;
 };
 
 }  // namespace weebill::formats

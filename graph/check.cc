@@ -1,9 +1,15 @@
 #include "graph/check.h"
 
+#include <optional>
 #include <utility>
 
 namespace weebill::graph {
 namespace {
+
+bool Holds(Check::Kind kind, int64_t a, int64_t b) {
+  if (kind == Check::Kind::kAtLeast) return a >= b;
+  return a == b || (kind == Check::Kind::kBroadcastable && (a == 1 || b == 1));
+}
 
 Proof Prove(const Check& check) {
   const Dim& a = check.a;
@@ -16,8 +22,6 @@ Proof Prove(const Check& check) {
   return a == 1 || b == 1 || a == b ? Proof::kYes : Proof::kUnknown;
 }
 
-}  // namespace
-
 absl::Status Violation(const Check& check, const std::string& a,
                        const std::string& b) {
   const char* demand = check.kind == Check::Kind::kEqual ? ", but must be "
@@ -25,6 +29,27 @@ absl::Status Violation(const Check& check, const std::string& a,
                            ? ", but must be at least "
                            : ", which does not broadcast with ";
   return Invalid(check.what, " is ", a, demand, b);
+}
+
+// Such as "300 (h*w)".
+std::string SpellValue(int64_t value, const Dim& dim) {
+  return dim.is_static() ? dim.ToString()
+                         : absl::StrCat(value, " (", dim.ToString(), ")");
+}
+
+}  // namespace
+
+absl::Status Overflows(const Dim& dim) {
+  return TooLarge("the size ", dim.ToString(), " overflows");
+}
+
+absl::Status RunCheck(const Check& check, std::span<const int64_t> symbols) {
+  const std::optional<int64_t> a = check.a.Evaluate(symbols);
+  const std::optional<int64_t> b = check.b.Evaluate(symbols);
+  if (!a || !b)
+    return WithContext(Overflows(a ? check.b : check.a), check.what);
+  if (Holds(check.kind, *a, *b)) return absl::OkStatus();
+  return Violation(check, SpellValue(*a, check.a), SpellValue(*b, check.b));
 }
 
 absl::Status Require(Check check, const std::string& node,

@@ -1,6 +1,8 @@
 #ifndef WEEBILL_GRAPH_CHECK_H_
 #define WEEBILL_GRAPH_CHECK_H_
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,15 +10,11 @@
 
 namespace weebill::graph {
 
-// Whether a check holds once its two sides have these values.
-inline bool Holds(Check::Kind kind, int64_t a, int64_t b) {
-  if (kind == Check::Kind::kAtLeast) return a >= b;
-  return a == b || (kind == Check::Kind::kBroadcastable && (a == 1 || b == 1));
-}
+// The error for a dimension that cannot be evaluated.
+absl::Status Overflows(const Dim& dim);
 
-// The error for a check that does not hold, with its sides spelled as given.
-absl::Status Violation(const Check& check, const std::string& a,
-                       const std::string& b);
+// Fails unless the check holds for these values of the symbols.
+absl::Status RunCheck(const Check& check, std::span<const int64_t> symbols);
 
 // Fails if `check` is provably false. If it is unknown, appends it to
 // `deferred`, with `node` before its text.

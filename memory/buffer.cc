@@ -1,6 +1,7 @@
 #include "memory/buffer.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -48,7 +49,7 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
   return *this;
 }
 
-void Buffer::Settle() {
+void Buffer::Settle() noexcept {
   const size_t request = std::exchange(history_.request, 0);
   const BufferPolicy& policy = group_->policy;
   const bool small =
@@ -67,7 +68,11 @@ void Buffer::Settle() {
   if (target >= capacity()) return;
   ++history_.shrinks;
   // After a failure the buffer is empty, and the next `Ensure` tries again.
-  Reallocate(target).IgnoreError();
+  try {
+    Reallocate(target).IgnoreError();
+  } catch (const std::bad_alloc&) {
+    Free();  // Not even the error's message had room.
+  }
 }
 
 absl::Status Buffer::Request(size_t bytes) {

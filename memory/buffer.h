@@ -57,7 +57,7 @@ class Buffer {
     return bytes <= capacity() ? absl::OkStatus() : Grow(bytes);
   }
   // Ends a run, which may shrink the buffer. The contents must be dead.
-  void Settle();
+  void Settle() noexcept;
   // Both, for a buffer that is sized once in each run, before it is written.
   absl::Status Request(size_t bytes);
 

@@ -10,6 +10,7 @@
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"
 #include "ops/product/transpose_conv.h"
+#include "ops/reference/watch.h"
 #include "ops/weight_store.h"
 
 namespace weebill::ops {
@@ -29,10 +30,55 @@ bool MayMeetEveryPair(const Node& node) {
          As<Pool>(node);
 }
 
+// Counts the long loops of one fold against the module's time for folding.
+class FoldClock final : public Stopper {
+ public:
+  explicit FoldClock(ModuleBuilder& module) : module_(module) {}
+
+  bool MustStop(int64_t work) const override {
+    constexpr int64_t kLongestFold = int64_t{1} << 30;
+    spent_ += work;
+    module_.SpendFoldingTime(work);
+    stopped_ = spent_ > kLongestFold || module_.folding_time_left() < 0;
+    return stopped_;
+  }
+  bool stopped() const { return stopped_; }
+
+ private:
+  ModuleBuilder& module_;
+  mutable int64_t spent_ = 0;
+  mutable bool stopped_ = false;
+};
+
+// Whether a fold is better than work in each run, where memory is shared,
+// kernels are tuned, and a timeout applies. If so, its time is counted.
+bool AdmitFold(const Node& node, size_t input_bytes, size_t output_bytes,
+               ModuleBuilder& module) {
+  // Widening int4 to float is folded, but not a large fill or tile.
+  constexpr size_t kAlwaysFolded = size_t{1} << 20;
+  if (output_bytes > kAlwaysFolded + 8 * input_bytes) return false;
+  constexpr double kMostPairsOfBytes = 0x1p32;
+  if (MayMeetEveryPair(node) &&
+      static_cast<double>(output_bytes) * static_cast<double>(input_bytes) >
+          kMostPairsOfBytes) {
+    return false;
+  }
+  // Readers count on the arithmetic of shapes, however much there is.
+  constexpr size_t kShapeSizedBytes = 2048;
+  constexpr int64_t kTimePerByte = 4;
+  const size_t bytes = input_bytes + output_bytes;
+  if (bytes <= kShapeSizedBytes) return true;
+  if (bytes * kTimePerByte > std::max<int64_t>(module.folding_time_left(), 0)) {
+    return false;
+  }
+  module.SpendFoldingTime(static_cast<int64_t>(bytes) * kTimePerByte);
+  return true;
+}
+
 // Runs one node, whose shapes are static and valid, into `outputs`.
 absl::Status RunReference(const Graph& graph, const Node& node,
                           const std::vector<Constant>& outputs,
-                          size_t max_bytes) {
+                          size_t max_bytes, const Stopper& stopper) {
   WeightStore store(max_bytes);
   // Readers transpose most weights, and every kernel moves the same bytes.
   const Isa isa = As<Transpose>(node) ? BestIsa() : Isa::kReference;
@@ -42,7 +88,7 @@ absl::Status RunReference(const Graph& graph, const Node& node,
   std::optional<LoneNode> bound = LoneNode::Bind(graph, node, *kernel, {});
   WEEBILL_ASSIGN_OR_RETURN(const Constant scratch,
                            store.New(bound->scratch_bytes(), [](void*) {}));
-  return bound->Run(outputs, scratch);
+  return bound->Run(outputs, scratch, &stopper);
 }
 
 // Runs an operator that only moves elements on the positions of its inputs'
@@ -103,17 +149,7 @@ absl::StatusOr<std::optional<std::vector<Constant>>> FoldConstants(
     if (!IsStatic(graph.values[id].type.shape)) return std::nullopt;
     output_bytes += StaticBytes(graph.values[id].type);
   }
-  // Widening int4 to float is folded. A large fill or tile is left to the run,
-  // where its memory is shared.
-  constexpr size_t kAlwaysFolded = size_t{1} << 20;
-  if (output_bytes > kAlwaysFolded + 8 * input_bytes) return std::nullopt;
-  // So is long work, where it has tuned kernels and can be cancelled.
-  constexpr double kMostPairsOfBytes = 0x1p32;
-  if (MayMeetEveryPair(node) &&
-      static_cast<double>(output_bytes) * static_cast<double>(input_bytes) >
-          kMostPairsOfBytes) {
-    return std::nullopt;
-  }
+  if (!AdmitFold(node, input_bytes, output_bytes, module)) return std::nullopt;
 
   std::vector<Constant> outputs;
   for (const ValueId id : node.outputs) {
@@ -121,8 +157,10 @@ absl::StatusOr<std::optional<std::vector<Constant>>> FoldConstants(
         outputs.emplace_back(),
         module.NewConstant(StaticBytes(graph.values[id].type), [](void*) {}));
   }
-  WEEBILL_RETURN_IF_ERROR(
-      RunReference(graph, node, outputs, module.limits().max_folded_bytes));
+  const FoldClock clock(module);
+  WEEBILL_RETURN_IF_ERROR(RunReference(
+      graph, node, outputs, module.limits().max_folded_bytes, clock));
+  if (clock.stopped()) return std::nullopt;
   return outputs;
 }
 

@@ -29,7 +29,7 @@ struct Allowance {
   size_t per_byte;
 };
 constexpr Allowance kNodeAllowance = {1 << 15, 8};
-constexpr Allowance kFoldedBytesAllowance = {1 << 27, 1 << 10};
+constexpr Allowance kFoldedBytesAllowance = {1 << 27, 1 << 8};
 constexpr Allowance kFoldingTimeAllowance = {1 << 28, 1 << 10};
 constexpr const char* kForItsSize = " for a file of its size";
 

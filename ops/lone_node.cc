@@ -31,13 +31,15 @@ size_t ScratchBytes(const Steps& steps) {
 }
 
 absl::Status RunSteps(const Kernel& kernel, const BoundNode& node,
-                      const Steps& steps, void* scratch) {
+                      const Steps& steps, void* scratch,
+                      const Stopper* stopper) {
   std::byte* own =
       static_cast<std::byte*>(scratch) + memory::AlignUp(steps.shared_scratch);
   for (int i = 0; i < steps.count; ++i) {
     const int64_t tiles = steps.steps[i].tiles;
     if (tiles > 0)
-      WEEBILL_RETURN_IF_ERROR(kernel.Run({node, i, own, scratch}, {0, tiles}));
+      WEEBILL_RETURN_IF_ERROR(
+          kernel.Run({node, i, own, scratch, stopper}, {0, tiles}));
   }
   return absl::OkStatus();
 }
@@ -77,11 +79,12 @@ std::optional<LoneNode> LoneNode::Bind(const graph::Graph& graph,
 }
 
 absl::Status LoneNode::Run(const std::vector<graph::Constant>& outputs,
-                           const graph::Constant& scratch) {
+                           const graph::Constant& scratch,
+                           const Stopper* stopper) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     tensors_[bound_.inputs.size() + i].data = Writable(outputs[i]);
   }
-  return RunSteps(kernel_, bound_, steps_, Writable(scratch));
+  return RunSteps(kernel_, bound_, steps_, Writable(scratch), stopper);
 }
 
 }  // namespace weebill::ops

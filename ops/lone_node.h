@@ -15,7 +15,8 @@ namespace weebill::ops {
 // For running all of a node's steps on this thread.
 size_t ScratchBytes(const Steps& steps);
 absl::Status RunSteps(const Kernel& kernel, const BoundNode& node,
-                      const Steps& steps, void* scratch);
+                      const Steps& steps, void* scratch,
+                      const Stopper* stopper = nullptr);
 
 // One node, planned for one thread at load, without an executor.
 class LoneNode {
@@ -33,7 +34,8 @@ class LoneNode {
   // For a node whose inputs are constants. Writes to the blocks given, which
   // nothing else may have seen yet.
   absl::Status Run(const std::vector<graph::Constant>& outputs,
-                   const graph::Constant& scratch);
+                   const graph::Constant& scratch,
+                   const Stopper* stopper = nullptr);
 
  private:
   struct alignas(kScratchAlignment) Line {

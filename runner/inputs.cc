@@ -189,13 +189,13 @@ Job MakeJob(const Model& model, const EntryPoint& entry, const Flags& flags) {
   return job;
 }
 
-void RequireInputs(Job& job) {
+void RequireInputs(const Job& job) {
   std::vector<std::string> missing;
-  for (Input& input : job.inputs) {
-    if (input.array || input.is_described() || input.starts_from_zeros())
+  for (const Input& input : job.inputs) {
+    if (input.array || input.is_described() || input.starts_from_zeros() ||
+        (input.starts_empty() && !job.options.realtime)) {
       continue;
-    input.starts_empty = input.is_carried && !job.options.realtime;
-    if (input.starts_empty) continue;
+    }
     missing.push_back(Quoted(input.info.name) + " " + TypeText(input.info));
   }
   if (missing.empty()) return;

@@ -29,12 +29,11 @@ struct Input {
   // After the first run it comes from an output.
   bool is_carried = false;
 
-  // Carried, with a dynamic shape that the executor chooses, as for a cache.
-  bool starts_empty = false;
-
   bool is_described() const { return !values.empty() || range; }
   // A carried input of static shape needs no array.
   bool starts_from_zeros() const { return is_carried && shape && !array; }
+  // One of dynamic shape may go without too, as a cache does.
+  bool starts_empty() const { return is_carried && !shape && !array; }
 };
 
 // An entry point, with all that its executor needs.
@@ -49,7 +48,7 @@ struct Job {
 Job MakeJob(const Model& model, const EntryPoint& entry, const Flags& flags);
 
 // Fails unless the command line says what each input is given.
-void RequireInputs(Job& job);
+void RequireInputs(const Job& job);
 
 // The job on a load of its model whose outputs include these tensors.
 Job Exposing(const std::vector<std::string>& names, Job job, Flags flags);

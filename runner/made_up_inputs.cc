@@ -164,23 +164,28 @@ void TryGuesses(bool may_run, Job& job) {
         "found no sizes for the dynamic dimensions; give --shape or --input");
 }
 
-}  // namespace
-
-void ChooseShapes(Job& job) { TryGuesses(/*may_run=*/false, job); }
-
-void MakeUpInputs(Job& job) {
+void FillInputs(bool only_described, Job& job) {
   TryGuesses(/*may_run=*/true, job);
   std::mt19937 random(1);
   for (Input& input : job.inputs) {
-    if (input.array || input.starts_empty) continue;
     const bool is_dynamic =
         std::ranges::any_of(input.info.shape, &Dimension::is_dynamic);
-    if (input.is_carried && !is_dynamic && !input.is_described()) continue;
+    const bool may_go_without =
+        only_described || (input.is_carried && !is_dynamic);
+    if (input.array || (may_go_without && !input.is_described())) continue;
     Note(Cat(
         "input ", Quoted(input.info.name), " ", TypeText(input.info), ": ",
         MakeUp(random, input),
         is_dynamic ? ", and chose the shape " + input.shape->ToString() : ""));
   }
 }
+
+}  // namespace
+
+void ChooseShapes(Job& job) { TryGuesses(/*may_run=*/false, job); }
+
+void MakeUpInputs(Job& job) { FillInputs(/*only_described=*/false, job); }
+
+void MakeDescribedInputs(Job& job) { FillInputs(/*only_described=*/true, job); }
 
 }  // namespace weebill::runner

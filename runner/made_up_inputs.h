@@ -11,6 +11,8 @@ void ChooseShapes(Job& job);
 // Fills the inputs that have no file with what --value or --range say, or
 // else with seeded values that are likely to be valid, and says so.
 void MakeUpInputs(Job& job);
+// The same, for those alone that --value or --range describe.
+void MakeDescribedInputs(Job& job);
 
 }  // namespace weebill::runner
 

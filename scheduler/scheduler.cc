@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
+#include <exception>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -134,6 +134,7 @@ class Scheduler::Team {
     while (unfinished_.load(std::memory_order_acquire) != 0) backoff.Wait();
     if (!failed_.load(std::memory_order_relaxed)) return absl::OkStatus();
     failed_.store(false, std::memory_order_relaxed);
+    if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
     return std::exchange(error_, absl::OkStatus());
   }
 
@@ -175,16 +176,19 @@ class Scheduler::Team {
 
   void RunClaim(int thread, Claim claim) {
     absl::Status status;
+    std::exception_ptr exception;
     try {
       status =
           (*step_.function)(thread, step_.tiles * claim.begin / step_.chunks,
                             step_.tiles * claim.end / step_.chunks);
-    } catch (const std::bad_alloc&) {
+    } catch (...) {
       // The step must still end, or the other threads would wait for ever.
-      status = absl::Status(absl::StatusCode::kResourceExhausted, "");
+      exception = std::current_exception();
     }
-    if (!status.ok() && !failed_.exchange(true, std::memory_order_relaxed)) {
+    if ((exception || !status.ok()) &&
+        !failed_.exchange(true, std::memory_order_relaxed)) {
       error_ = std::move(status);
+      exception_ = std::move(exception);
     }
   }
 
@@ -193,6 +197,7 @@ class Scheduler::Team {
   alignas(kCacheLine) std::atomic<bool> finished_ = false;
   std::atomic<bool> failed_ = false;
   absl::Status error_;
+  std::exception_ptr exception_;
   CorePreference preference_;
   std::vector<Share> shares_;
   tbb::task_arena arena_;

@@ -10,7 +10,8 @@
 namespace weebill::scheduler {
 
 // Runs tiles `begin` up to `end`. Calls that run at once differ in `thread`,
-// which is below the scheduler's thread count. It may throw only `bad_alloc`.
+// which is below the scheduler's thread count. An exception reaches the caller
+// of `RunStep` once the step has ended.
 using TileFunction =
     absl::FunctionRef<absl::Status(int thread, int64_t begin, int64_t end)>;
 

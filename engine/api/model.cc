@@ -67,7 +67,7 @@ const std::vector<TensorInfo>& Model::outputs() const {
 Result<std::vector<NodeInfo>> Model::Nodes(Key entry_point) const {
   return engine::Guard([&]() -> absl::StatusOr<std::vector<NodeInfo>> {
     WEEBILL_ASSIGN_OR_RETURN(const int index,
-                             engine::FindEntryPoint(entry_points(), entry_point));
+                             compiled_->entry_directory.Find(entry_point));
     return DescribeNodes(compiled_->programs[index]);
   });
 }

@@ -7,34 +7,12 @@
 
 #include "engine/compile/describe.h"
 #include "engine/compile/load_log.h"
+#include "engine/compile/module_size.h"
 #include "engine/compile/program_compiler.h"
 #include "passes/edges.h"
 
 namespace weebill::engine {
 namespace {
-
-template <typename Named>
-absl::Status NoSuch(std::string_view kind, Key key,
-                    const std::vector<Named>& choices) {
-  std::string names;
-  for (const Named& choice : choices) {
-    absl::StrAppend(&names, names.empty() ? "'" : ", '", choice.name, "'");
-  }
-  const std::string wanted = key.by_name() ? "'" + std::string(key.name()) + "'"
-                                           : std::to_string(key.index());
-  return graph::MakeError(absl::StatusCode::kNotFound,
-                          {"there is no ", kind, " ", wanted,
-                           "; the model has ", names.empty() ? "none" : names});
-}
-
-template <typename Named>
-absl::StatusOr<int> FindByIndex(std::string_view kind, Key key,
-                                const std::vector<Named>& choices) {
-  if (!key.by_name() && key.index() >= 0 && key.index() < choices.size()) {
-    return static_cast<int>(key.index());
-  }
-  return NoSuch(kind, key, choices);
-}
 
 absl::StatusOr<ops::Isa> ChooseIsa(std::optional<Isa> cap) {
   const ops::Isa best = ops::BestIsa();
@@ -118,6 +96,23 @@ std::vector<TensorInfo> DescribePorts(const graph::Graph& graph,
   return infos;
 }
 
+// A run would otherwise fill the memory limit with them before it failed.
+absl::Status CheckVariablesFit(const std::vector<graph::Variable>& variables,
+                               size_t limit) {
+  size_t room = limit;
+  for (const graph::Variable& variable : variables) {
+    const graph::Dim count = graph::ElementCount(variable.type.shape);
+    if (!count.is_static()) continue;
+    const size_t bytes = graph::ByteSize(variable.type.element, count.value());
+    if (bytes > room) {
+      return graph::TooLarge("the variables exceed the memory limit of ", limit,
+                             " bytes, at '", variable.name, "'");
+    }
+    room -= bytes;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckThreadCount(int threads) {
@@ -125,10 +120,6 @@ absl::Status CheckThreadCount(int threads) {
   if (threads >= 1 && threads <= kMaxThreads) return absl::OkStatus();
   return graph::Invalid("the number of threads is ", threads,
                         ", but must be from 1 to ", kMaxThreads);
-}
-
-ops::BuildLimits BuildLimitsOf(const Limits& limits) {
-  return {limits.max_folded_bytes, limits.max_nodes, limits.max_nesting};
 }
 
 absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options) {
@@ -148,9 +139,11 @@ absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options) {
     }
   }
   if (unused_layouts.empty()) return absl::OkStatus();
-  std::vector<graph::Port> choices = module.entry_points[0].inputs;
-  const std::vector<graph::Port>& outputs = module.entry_points[0].outputs;
-  choices.insert(choices.end(), outputs.begin(), outputs.end());
+  std::vector<std::string_view> choices;
+  const graph::EntryPoint& first = module.entry_points[0];
+  for (const auto* ports : {&first.inputs, &first.outputs}) {
+    for (const graph::Port& port : *ports) choices.push_back(port.name);
+  }
   return NoSuch("input or output", *unused_layouts.begin(), choices);
 }
 
@@ -160,6 +153,8 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
                                              Status cache_status) {
   WEEBILL_ASSIGN_OR_RETURN(const ops::Isa isa, ChooseIsa(options.isa));
   WEEBILL_RETURN_IF_ERROR(CheckThreadCount(options.threads));
+  WEEBILL_RETURN_IF_ERROR(
+      CheckVariablesFit(module.variables, options.limits.max_memory_bytes));
   WEEBILL_RETURN_IF_ERROR(AdaptEdges(module, options));
   auto model = std::make_shared<CompiledModel>(
       CompiledModel{static_cast<Isa>(isa), options.limits});
@@ -167,15 +162,17 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
   const ops::HalfGemmKernel* half_gemm =
       options.fp16_arithmetic ? ops::ChooseHalfGemm(isa) : nullptr;
   model->fp16_arithmetic = half_gemm != nullptr;
-  ProgramCompiler compiler({.isa = isa,
-                            .half_gemm = half_gemm,
-                            .threads = options.threads,
-                            .normalized = module.normalized,
-                            .limits = BuildLimitsOf(options.limits),
-                            .max_weight_bytes = options.limits.max_memory_bytes,
-                            .source = source,
- .custom_operators = Registry(options.custom_operators)},
-                           module.symbols);
+  const size_t module_bytes = ModuleBytes(module);
+  ProgramCompiler compiler(
+      {.isa = isa,
+       .half_gemm = half_gemm,
+       .threads = options.threads,
+       .normalized = module.normalized,
+       .limits = BuildLimitsOf(options.limits, module_bytes),
+       .max_weight_bytes = MaxWeightBytes(options.limits, module_bytes),
+       .source = source,
+       .custom_operators = Registry(options.custom_operators)},
+      module.symbols);
   for (graph::EntryPoint& entry : module.entry_points) {
     const graph::Graph& graph = entry.graph;
     model->entry_points.push_back(
@@ -183,6 +180,11 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
          DescribePorts(graph, graph.outputs, entry.outputs)});
     WEEBILL_ASSIGN_OR_RETURN(model->programs.emplace_back(),
                              compiler.Compile(std::move(entry.graph)));
+  }
+  model->entry_directory = Directory(model->entry_points);
+  for (const EntryPoint& entry : model->entry_points) {
+    model->input_directories.emplace_back("input", entry.inputs);
+    model->output_directories.emplace_back("output", entry.outputs);
   }
   for (graph::Graph& initializer : module.initializers) {
     WEEBILL_ASSIGN_OR_RETURN(model->initializers.emplace_back(),
@@ -199,23 +201,6 @@ absl::StatusOr<Model> CompiledModel::Compile(graph::Module module,
   model->cache_status = std::move(cache_status);
   LogLoaded(*model, options);
   return Model(std::move(model));
-}
-
-absl::StatusOr<int> FindEntryPoint(const std::vector<EntryPoint>& entries, Key key) {
-  for (int i = 0; key.by_name() && i < entries.size(); ++i) {
-    if (entries[i].name == key.name()) return i;
-  }
-  return FindByIndex("entry point", key, entries);
-}
-
-absl::StatusOr<int> FindTensor(const std::vector<TensorInfo>& tensors, Key key,
-                               std::string_view kind) {
-  for (const auto name : {&TensorInfo::name, &TensorInfo::tensor_name}) {
-    for (int i = 0; key.by_name() && i < tensors.size(); ++i) {
-      if (tensors[i].*name == key.name()) return i;
-    }
-  }
-  return FindByIndex(kind, key, tensors);
 }
 
 }  // namespace weebill::engine

@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <string_view>
 #include <vector>
 
+#include "engine/compile/directory.h"
 #include "engine/compile/program.h"
 #include "graph/module.h"
 #include "memory/mapped_file.h"
-#include "ops/graph_builder.h"
 #include "weebill/model.h"
 
 namespace weebill::engine {
@@ -26,7 +25,11 @@ struct CompiledModel {
   Isa isa;
   Limits limits;
   std::vector<EntryPoint> entry_points;
-  std::vector<Program> programs;  // One for each entry point.
+  Directory entry_directory;
+  // One of each for each entry point.
+  std::vector<Directory> input_directories;
+  std::vector<Directory> output_directories;
+  std::vector<Program> programs;
   std::vector<Program> initializers;
   std::vector<graph::Variable> variables;
   std::vector<TensorInfo> variable_infos;
@@ -38,16 +41,10 @@ struct CompiledModel {
 };
 
 absl::Status CheckThreadCount(int threads);
-ops::BuildLimits BuildLimitsOf(const Limits& limits);
 
 // Changes inputs and outputs to the layouts and types that the options ask for,
 // and records each one's layout in its port.
 absl::Status AdaptEdges(graph::Module& module, const LoadOptions& options);
-
-// These fail with the choices. `kind` is "input" or "output".
-absl::StatusOr<int> FindEntryPoint(const std::vector<EntryPoint>& entries, Key key);
-absl::StatusOr<int> FindTensor(const std::vector<TensorInfo>& tensors, Key key,
-                               std::string_view kind);
 
 }  // namespace weebill::engine
 

@@ -4,8 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include "graph/hash_map.h"
 
 namespace weebill::engine {
 namespace {
@@ -54,7 +53,7 @@ class Ancestors {
     if (found.size() == 1) return nodes_[place].names;
     std::sort(found.begin(), found.end());
     // A reader may have made several nodes of one.
-    absl::flat_hash_set<std::string_view> seen;
+    graph::HashSet<std::string_view> seen;
     std::vector<std::string> names;
     for (const int index : found) {
       for (const std::string& name : nodes_[index].names) {
@@ -90,8 +89,8 @@ class Ancestors {
   const std::vector<Lineage::Node>& nodes_;
   std::vector<bool> claimed_;
   std::vector<int> producers_;
-  absl::flat_hash_map<graph::ValueId, int> sole_users_;
-  absl::flat_hash_map<std::string_view, int> last_named_;
+  graph::HashMap<graph::ValueId, int> sole_users_;
+  graph::HashMap<std::string_view, int> last_named_;
 };
 
 }  // namespace

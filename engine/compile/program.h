@@ -39,6 +39,10 @@ struct Storage {
   int first_node = 0;
   int last_node = 0;
   int output = -1;  // For `kOutput`, which of the graph's.
+  // For an output that is a concat, and starts with a view of a graph input:
+  // that view, and which input.
+  ValueId prefix = kNoValue;
+  int extended_input = -1;
 };
 
 struct ProgramValue {

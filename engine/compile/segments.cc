@@ -163,16 +163,6 @@ void NumberSegment(Program& program, Segment& segment, const Dims& offsets) {
       segment.symbols.end());
 }
 
-bool AllHold(const std::vector<graph::Check>& checks,
-             std::span<const int64_t> symbols) {
-  return std::all_of(
-      checks.begin(), checks.end(), [&](const graph::Check& check) {
-        const std::optional<int64_t> a = check.a.Evaluate(symbols);
-        const std::optional<int64_t> b = check.b.Evaluate(symbols);
-        return a && b && Holds(check.kind, *a, *b);
-      });
-}
-
 // The scratch that a node needs on one thread, or 0 if it cannot be planned.
 size_t TypicalScratch(const Program& program, int index,
                       std::span<const int64_t> symbols) {
@@ -223,7 +213,9 @@ void LayOut(Program& program, std::span<const int64_t> typical_symbols) {
   bool plannable = true;
   for (Segment& segment : program.segments) {
     NumberSegment(program, segment, offsets);
-    plannable = plannable && AllHold(segment.checks, typical_symbols);
+    for (const graph::Check& check : segment.checks) {
+      plannable = plannable && RunCheck(check, typical_symbols).ok();
+    }
     PlanArena(program, segment, typical_symbols, plannable);
   }
 }

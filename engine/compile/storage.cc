@@ -67,9 +67,21 @@ class StorageAssigner {
                  prepared.subprograms.empty() ? Kind::kArena : Kind::kExternal,
                  index);
     }
-    if (!offer.part_offsets.empty() && !in_place &&
-        NestParts(node, offer.part_offsets, index)) {
+    if (offer.part_offsets.empty() || in_place) return;
+    NoteExtension(node);
+    if (NestParts(node, offer.part_offsets, index)) {
       prepared.kind = ProgramNode::Kind::kView;
+    }
+  }
+
+  void NoteExtension(const Node& concat) {
+    Storage& whole = storages_[places_[concat.outputs[0]].storage];
+    const Place first = Resolve(concat.inputs[0]);
+    // The first storages are those of the graph's inputs.
+    if (whole.kind == Kind::kOutput && first.offset == 0 &&
+        first.storage < graph_.inputs.size()) {
+      whole.prefix = concat.inputs[0];
+      whole.extended_input = first.storage;
     }
   }
 

@@ -5,6 +5,7 @@
 #include "engine/api/boundary.h"
 #include "engine/compile/compiled_model.h"
 #include "engine/compile/describe.h"
+#include "engine/compile/module_size.h"
 #include "engine/custom/registry.h"
 #include "formats/read_model.h"
 #include "passes/passes.h"
@@ -12,16 +13,18 @@
 namespace weebill::engine {
 namespace {
 
-absl::StatusOr<formats::ReadOptions> ReadOptionsFor(
-    const LoadOptions& options) {
-  formats::ReadOptions read = {.shapes = options.shapes,
-                               .outputs = options.outputs,
-                               .limits = BuildLimitsOf(options.limits)};
+absl::StatusOr<formats::ReadOptions> ReadOptionsFor(const LoadOptions& options,
+                                                    size_t file_bytes) {
+  formats::ReadOptions read = {
+      .shapes = options.shapes,
+      .outputs = options.outputs,
+      .limits = BuildLimitsOf(options.limits, file_bytes)};
   for (const auto& [name, tensor] : options.constants) {
     if (absl::Status status = CheckView(tensor); !status.ok()) {
       return graph::WithContext(status, "the constant for '" + name + "'");
     }
     const auto* first = static_cast<const std::byte*>(tensor.data());
+    read.limits.model_bytes += UsedBytes(tensor);
     read.constants[name] = {
         {FromPublic(tensor.type()), graph::ToDims(tensor.shape().extents())},
         graph::Constant::From(std::vector(first, first + UsedBytes(tensor)))};
@@ -34,7 +37,8 @@ absl::StatusOr<formats::ReadOptions> ReadOptionsFor(
 absl::StatusOr<graph::Module> ReadSource(
     const Source& source, const LoadOptions& options,
     std::set<std::string>* external_files) {
-  WEEBILL_ASSIGN_OR_RETURN(formats::ReadOptions read, ReadOptionsFor(options));
+  WEEBILL_ASSIGN_OR_RETURN(formats::ReadOptions read,
+                           ReadOptionsFor(options, source.file.bytes));
   const Registry registry(options.custom_operators);
   WEEBILL_RETURN_IF_ERROR(registry.Validate());
   read.custom_operators = &registry;
@@ -47,10 +51,12 @@ absl::StatusOr<formats::native::WrittenFile> Serialize(
     graph::Module module, const LoadOptions& options, bool float16_weights) {
   WEEBILL_RETURN_IF_ERROR(AdaptEdges(module, options));
   const Limits& limits = options.limits;
+  const size_t module_bytes = ModuleBytes(module);
   const auto normalize = [&](graph::Graph& graph) {
     passes::RemoveDeadNodes(graph);
-    return module.normalized ? absl::OkStatus()
-                             : passes::Normalize(graph, BuildLimitsOf(limits));
+    return module.normalized
+               ? absl::OkStatus()
+               : passes::Normalize(graph, BuildLimitsOf(limits, module_bytes));
   };
   for (graph::EntryPoint& entry : module.entry_points) {
     WEEBILL_RETURN_IF_ERROR(normalize(entry.graph));
@@ -59,7 +65,8 @@ absl::StatusOr<formats::native::WrittenFile> Serialize(
     WEEBILL_RETURN_IF_ERROR(normalize(initializer));
   }
   return formats::native::WriteNative(
-      std::move(module), {float16_weights, limits.max_memory_bytes});
+      std::move(module),
+      {float16_weights, MaxWeightBytes(limits, module_bytes)});
 }
 
 absl::Status StartFile(const formats::native::WrittenFile& contents,

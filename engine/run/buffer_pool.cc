@@ -19,9 +19,15 @@ bool BufferPool::InUse(size_t index, bool keep_last_value,
                        Inputs inputs) const {
   if (index == 0 && has_value_ && keep_last_value) return true;
   const memory::Buffer& buffer = buffers_[index];
-  return std::any_of(inputs.begin(), inputs.end(), [&](const void* input) {
-    return Overlap(buffer.data(), buffer.capacity(), input, 1);
-  });
+  const auto next =
+      std::ranges::lower_bound(inputs, static_cast<const void*>(buffer.data()));
+  return next != inputs.end() &&
+         Overlap(buffer.data(), buffer.capacity(), *next, 1);
+}
+
+bool BufferPool::TryExtend(const void* data, size_t bytes) {
+  return has_value_ && buffers_[0].data() == data &&
+         bytes <= buffers_[0].capacity() && buffers_[0].Ensure(bytes).ok();
 }
 
 absl::StatusOr<std::byte*> BufferPool::Acquire(size_t bytes, Inputs inputs,

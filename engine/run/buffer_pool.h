@@ -17,7 +17,8 @@ bool Overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes);
 // When a result is fed back as an input, two alternate.
 class BufferPool {
  public:
-  // Addresses that a run will read. Buffers that hold one are left alone.
+  // Sorted addresses that a run will read. Buffers that hold one are left
+  // alone.
   using Inputs = std::span<const void* const>;
 
   explicit BufferPool(memory::BufferGroup& group) : group_(&group) {}
@@ -26,6 +27,9 @@ class BufferPool {
   // outside loops, `Settle` ends the run, when all values are dead.
   absl::StatusOr<std::byte*> Acquire(size_t bytes, Inputs inputs,
                                      bool only_one);
+  // Whether the last value is at `data`, and can grow to `bytes` there. It is
+  // then the next value too.
+  bool TryExtend(const void* data, size_t bytes);
   void Settle();
   // Makes `count` buffers hold `bytes` for good. The last value stays valid.
   absl::Status Reserve(size_t bytes, int count, Inputs inputs);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "memory/planner.h"
 #include "ops/control/variable.h"
@@ -20,6 +21,7 @@ Frame::Frame(const Program& program, Workspace& workspace, bool is_subgraph)
       tensors_(program.values.size()),
       nodes_(program.nodes.size()),
       input_data_(program.graph.inputs.size()),
+      sorted_input_data_(input_data_),
       caller_outputs_(program.graph.outputs.size()) {
   for (size_t id = 0; id < tensors_.size(); ++id) {
     const graph::Value& value = program.graph.values[id];
@@ -91,6 +93,12 @@ size_t Frame::ValueBytes(ValueId id) const {
                          numbers_[program_.values[id].element_count]);
 }
 
+void Frame::SortInputAddresses() {
+  if (!std::exchange(inputs_moved_, false)) return;
+  std::ranges::copy(input_data_, sorted_input_data_.begin());
+  std::ranges::sort(sorted_input_data_);
+}
+
 void Frame::Settle() {
   for (const auto& subframe : subframes_) subframe->Settle();
   if (!is_subgraph_) return workspace_.arena.Settle();
@@ -101,6 +109,7 @@ void Frame::Settle() {
 }
 
 absl::StatusOr<size_t> Frame::BindAhead(Ahead ahead) {
+  SortInputAddresses();
   const int output_buffers = ahead.output_buffers;
   size_t arena_bytes = 0;
   for (int s = 0; s < segments_.size(); ++s) {
@@ -112,8 +121,8 @@ absl::StatusOr<size_t> Frame::BindAhead(Ahead ahead) {
       const int count = storage.kind == Storage::Kind::kOutput
                             ? output_buffers
                             : std::min(output_buffers, 1);
-      WEEBILL_RETURN_IF_ERROR(
-          pools_[index].Reserve(ValueBytes(storage.value), count, input_data_));
+      WEEBILL_RETURN_IF_ERROR(pools_[index].Reserve(ValueBytes(storage.value),
+                                                    count, sorted_input_data_));
     }
     for (int i = segment.first_node; i < segment.end_node; ++i) {
       const graph::Node& node = program_.graph.nodes[i];
@@ -139,10 +148,11 @@ absl::StatusOr<size_t> Frame::BindAhead(Ahead ahead) {
 }
 
 void Frame::Trim(bool keep_outputs) {
+  SortInputAddresses();
   for (size_t i = 0; i < pools_.size(); ++i) {
     const bool is_output = program_.storages[i].kind == Storage::Kind::kOutput;
     if (is_output && keep_outputs) {
-      pools_[i].Trim(true, input_data_);
+      pools_[i].Trim(true, sorted_input_data_);
     } else {
       pools_[i].Trim(false, {});
     }

@@ -93,10 +93,12 @@ class Frame {
   // In frame.cc: tables and memory.
   void InitNode(int index, size_t& geometry_at);
   size_t ValueBytes(ValueId id) const;
+  void SortInputAddresses();
 
   // In frame_bind.cc.
   absl::Status BindSegment(int index);
   absl::Status EvaluateShapes(const Segment& segment);
+  absl::Status CheckRoom(const Segment& segment, size_t arena_bytes) const;
   size_t PlanNode(int index, SegmentState& state);
   absl::Status PlaceSegment(int index);
   absl::StatusOr<std::byte*> AcquireBuffer(int storage);
@@ -109,7 +111,7 @@ class Frame {
   // In frame_run.cc.
   absl::Status RunNode(int index, std::byte* scratch);
   absl::Status ProfileNode(int index, std::byte* scratch);
-  absl::Status RunBriefKernel(const NodeState& node, std::byte* scratch);
+  absl::Status RunByKind(int index, std::byte* scratch);
   absl::Status RunKernel(int index, std::byte* scratch);
   absl::Status RunReadDims(int index);
   absl::Status RunIf(int index);
@@ -130,6 +132,8 @@ class Frame {
   std::vector<std::byte*> storage_data_;
   std::vector<BufferPool> pools_;  // By storage.
   std::vector<const void*> input_data_;
+  std::vector<const void*> sorted_input_data_;
+  bool inputs_moved_ = false;  // Since they were sorted.
   std::vector<std::span<std::byte>> caller_outputs_;
   std::optional<int64_t> last_shareable_cost_;
 };

@@ -1,7 +1,7 @@
 // From the values of symbols to shapes, steps, offsets and addresses.
 
 #include <algorithm>
-#include <string>
+#include <utility>
 
 #include "engine/run/frame.h"
 #include "graph/check.h"
@@ -15,32 +15,12 @@ using scheduler::Scheduler;
 // Waking helpers, and waiting for them to leave, costs some microseconds.
 constexpr int64_t kLeastThreadedCost = 20'000;
 
-absl::Status Overflows(const graph::Dim& dim) {
-  return graph::TooLarge("the size ", dim.ToString(), " overflows");
-}
-
-// Such as "300 (h*w)".
-std::string Spell(int64_t value, const graph::Dim& dim) {
-  return dim.is_static() ? dim.ToString()
-                         : absl::StrCat(value, " (", dim.ToString(), ")");
-}
-
-absl::Status RunCheck(const graph::Check& check,
-                      std::span<const int64_t> symbols) {
-  const std::optional<int64_t> a = check.a.Evaluate(symbols);
-  const std::optional<int64_t> b = check.b.Evaluate(symbols);
-  if (!a || !b)
-    return graph::WithContext(Overflows(a ? check.b : check.a), check.what);
-  if (Holds(check.kind, *a, *b)) return absl::OkStatus();
-  return Violation(check, Spell(*a, check.a), Spell(*b, check.b));
-}
-
 }  // namespace
 
 absl::Status Frame::SetInput(int input, const void* data,
                              graph::Extents shape) {
   const ValueId id = program_.graph.inputs[input];
-  input_data_[input] = data;
+  if (std::exchange(input_data_[input], data) != data) inputs_moved_ = true;
   storage_data_[program_.values[id].storage] =
       static_cast<std::byte*>(const_cast<void*>(data));
   return BindSymbols(id, shape, program_.graph.input_symbols);
@@ -99,6 +79,7 @@ absl::Status Frame::BindSegment(int index) {
   }
   state.arena_bytes =
       segment.plan.Place(state.block_bytes, state.block_offsets);
+  WEEBILL_RETURN_IF_ERROR(CheckRoom(segment, state.arena_bytes));
   state.arena = nullptr;
   state.bound = true;
   return absl::OkStatus();
@@ -111,7 +92,7 @@ absl::Status Frame::EvaluateShapes(const Segment& segment) {
   for (const Segment::Expression& expression : segment.expressions) {
     const std::optional<int64_t> value =
         expression.dim.Evaluate(workspace_.symbols);
-    if (!value) return Overflows(expression.dim);
+    if (!value) return graph::Overflows(expression.dim);
     for (const int target : expression.targets) numbers_[target] = *value;
   }
   for (const ValueId id : segment.dynamic_shapes) {
@@ -124,6 +105,24 @@ absl::Status Frame::EvaluateShapes(const Segment& segment) {
     numbers_[program_.values[id].element_count] = graph::ElementCount(shape);
   }
   return absl::OkStatus();
+}
+
+// Refuses at once what would otherwise fill the memory limit buffer by buffer.
+absl::Status Frame::CheckRoom(const Segment& segment,
+                              size_t arena_bytes) const {
+  const size_t limit = workspace_.shared.buffers.max_bytes;
+  size_t bytes = arena_bytes;
+  for (const int index : segment.buffered_storages) {
+    const Storage& storage = program_.storages[index];
+    if (storage.kind != Storage::Kind::kOutput ||
+        caller_outputs_[storage.output].data() == nullptr) {
+      bytes += ValueBytes(storage.value);
+    }
+    if (bytes > limit) break;
+  }
+  if (bytes <= limit) return absl::OkStatus();
+  return graph::TooLarge("a run needs ", bytes,
+                         " bytes or more, but the memory limit is ", limit);
 }
 
 // Returns the bytes of scratch that the node needs.
@@ -193,8 +192,16 @@ absl::StatusOr<std::byte*> Frame::AcquireBuffer(int index) {
   if (storage.kind != Storage::Kind::kOutput)
     return pools_[index].Acquire(bytes, {}, !is_subgraph_);
   const std::span<std::byte> given = caller_outputs_[storage.output];
-  if (given.data() == nullptr)
-    return pools_[index].Acquire(bytes, input_data_, !is_subgraph_);
+  if (given.data() == nullptr) {
+    // A loop's stack grows where it lies, or each turn would copy all of it.
+    if (is_subgraph_ && storage.extended_input >= 0 &&
+        ValueBytes(storage.prefix) ==
+            ValueBytes(program_.graph.inputs[storage.extended_input]) &&
+        pools_[index].TryExtend(input_data_[storage.extended_input], bytes)) {
+      return storage_data_[program_.values[storage.prefix].storage];
+    }
+    return pools_[index].Acquire(bytes, sorted_input_data_, !is_subgraph_);
+  }
   if (given.size() < bytes) {
     return graph::Invalid("output ", storage.output, " needs ", bytes,
                           " bytes, but the memory given for it has ",

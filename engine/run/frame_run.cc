@@ -11,10 +11,6 @@
 namespace weebill::engine {
 namespace {
 
-// A longer step runs in slices of this many nanoseconds, between which it can
-// be cancelled.
-constexpr int64_t kLongestSlice = 20'000'000;
-
 absl::StatusOr<bool> IsTrue(const ops::Tensor& condition) {
   if (condition.size() == 1) return *condition.as<uint8_t>() != 0;
   return graph::Invalid("the condition has the shape ",
@@ -24,17 +20,19 @@ absl::StatusOr<bool> IsTrue(const ops::Tensor& condition) {
 
 }  // namespace
 
-inline absl::Status Frame::RunBriefKernel(const NodeState& node,
-                                          std::byte* scratch) {
+inline absl::Status Frame::RunNode(int index, std::byte* scratch) {
+  const NodeState& node = nodes_[index];
+  if (node.brief == nullptr) return RunByKind(index, scratch);
+  const Interrupt& interrupt = workspace_.shared.interrupt;
   absl::Status status = node.brief->Run(
-      {node.bound, 0, scratch + node.steps.shared_scratch, scratch},
+      {node.bound, 0, scratch + node.steps.shared_scratch, scratch, &interrupt},
       {0, node.steps.steps[0].tiles});
   if (!status.ok()) return status;
-  return workspace_.shared.interrupt.Check(node.steps.steps[0].cost,
-                                           workspace_.unclocked_cost);
+  return interrupt.Check(node.steps.steps[0].cost, workspace_.unclocked_cost);
 }
 
 absl::Status Frame::Run() {
+  SortInputAddresses();
   const int64_t cost_before = workspace_.shareable_cost;
   for (int s = 0; s < segments_.size(); ++s) {
     WEEBILL_RETURN_IF_ERROR(BindSegment(s));
@@ -46,13 +44,11 @@ absl::Status Frame::Run() {
         state.block_offsets.data() + segment.arena_storages.size();
     if (workspace_.observer && s > 0) Observe(segment.first_node - 1);
     for (int i = segment.first_node; i < segment.end_node; ++i) {
-      if (const NodeState& node = nodes_[i]; !node.idle) {
+      if (!nodes_[i].idle) {
         std::byte* const scratch =
             state.arena + scratch_offsets[i - segment.first_node];
-        const absl::Status status = workspace_.profiler
-                                        ? ProfileNode(i, scratch)
-                                    : node.brief ? RunBriefKernel(node, scratch)
-                                                 : RunNode(i, scratch);
+        const absl::Status status =
+            workspace_.profiler ? ProfileNode(i, scratch) : RunNode(i, scratch);
         if (!status.ok()) [[unlikely]] {
           return graph::WithContext(status, Describe(program_.graph.nodes[i]));
         }
@@ -64,7 +60,7 @@ absl::Status Frame::Run() {
   return absl::OkStatus();
 }
 
-absl::Status Frame::RunNode(int index, std::byte* scratch) {
+absl::Status Frame::RunByKind(int index, std::byte* scratch) {
   const graph::Node& node = program_.graph.nodes[index];
   const ops::BoundNode& bound = nodes_[index].bound;
   VariableStore& variables = workspace_.shared.variables;
@@ -104,19 +100,20 @@ absl::Status Frame::RunKernel(int index, std::byte* scratch) {
   for (int s = 0; s < node.steps.count; ++s) {
     const ops::Step& step = node.steps.steps[s];
     const int64_t cost = std::max<int64_t>(step.cost, 0);
+    // A long step runs in slices, between which it can be stopped.
     const int64_t slice =
-        cost <= kLongestSlice
+        cost <= ops::kLongestTileCost
             ? step.tiles
-            : std::max<int64_t>(step.tiles / (cost / kLongestSlice),
+            : std::max<int64_t>(step.tiles / (cost / ops::kLongestTileCost),
                                 node.bound.threads);
     for (int64_t first = 0; first < step.tiles; first += slice) {
-      const int64_t slice_cost = std::min(cost, kLongestSlice);
+      const int64_t slice_cost = std::min(cost, ops::kLongestTileCost);
       WEEBILL_RETURN_IF_ERROR(workspace_.scheduler.RunStep(
           std::min(slice, step.tiles - first), slice_cost,
           [&](int thread, int64_t begin, int64_t end) {
             return kernel.Run(
                 {node.bound, s, thread_scratch + thread * node.thread_scratch,
-                 scratch},
+                 scratch, &workspace_.shared.interrupt},
                 {first + begin, first + end});
           }));
       WEEBILL_RETURN_IF_ERROR(workspace_.shared.interrupt.Check(

@@ -93,9 +93,10 @@ absl::Status ListRunner::Run(int entry_point,
                  std::vector<Batch::Place>(samples)};
   const absl::Cleanup settle = [this] {
     for (const auto& lane : lanes_) {
-      if (lane)
-        lane->results.Request(std::exchange(lane->result_bytes, 0))
-            .IgnoreError();
+      if (!lane) continue;
+      // They fit already, so this only tells the policy.
+      lane->results.Ensure(std::exchange(lane->result_bytes, 0)).IgnoreError();
+      lane->results.Settle();
     }
   };
   const auto run_samples = [&](int thread, int64_t begin, int64_t end) {

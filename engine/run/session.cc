@@ -57,7 +57,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Make(
 }
 
 absl::Status Session::SelectEntryPoint(Key key) {
-  WEEBILL_ASSIGN_OR_RETURN(const int index, FindEntryPoint(model_->entry_points, key));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, model_->entry_directory.Find(key));
   Entry& chosen = entries_[index];
   if (!chosen.frame) {
     if (shared_.buffers.frozen) {
@@ -76,7 +76,7 @@ absl::Status Session::SelectEntryPoint(Key key) {
 
 absl::Status Session::SetInput(Key key, const TensorView& tensor) {
   const std::vector<TensorInfo>& inputs = entry_point().inputs;
-  WEEBILL_ASSIGN_OR_RETURN(const int index, FindTensor(inputs, key, "input"));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, FindInput(key));
   WEEBILL_RETURN_IF_ERROR(CheckInput(inputs[index], tensor));
   entry().inputs[index] = tensor;
   entry().has_input[index] = true;
@@ -90,7 +90,7 @@ absl::Status Session::SetInput(Key key, const TensorView& tensor) {
 
 absl::Status Session::SetOutput(Key key, void* data, size_t bytes) {
   const std::vector<TensorInfo>& outputs = entry_point().outputs;
-  WEEBILL_ASSIGN_OR_RETURN(const int index, FindTensor(outputs, key, "output"));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, FindOutput(key));
   const TensorInfo& output = outputs[index];
   if (reinterpret_cast<uintptr_t>(data) % ElementSize(output.type) != 0) {
     return graph::Invalid("the memory for output '", output.name,
@@ -111,8 +111,7 @@ absl::Status Session::SetOutput(Key key, void* data, size_t bytes) {
 }
 
 absl::StatusOr<TensorView> Session::Output(Key key) const {
-  WEEBILL_ASSIGN_OR_RETURN(const int index,
-                           FindTensor(entry_point().outputs, key, "output"));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, FindOutput(key));
   if (!entry().has_outputs) {
     return graph::Invalid("there are no outputs until a run has succeeded");
   }

@@ -94,6 +94,13 @@ class Session {
   Entry& entry() { return entries_[selected_]; }
   const Entry& entry() const { return entries_[selected_]; }
 
+  absl::StatusOr<int> FindInput(Key key) const {
+    return model_->input_directories[selected_].Find(key);
+  }
+  absl::StatusOr<int> FindOutput(Key key) const {
+    return model_->output_directories[selected_].Find(key);
+  }
+
   absl::Status RunEntry();
   absl::Status ProfileRun();
   absl::Status BindEntry();

@@ -37,12 +37,11 @@ void TouchConstants(const Program& program) {
 // The inputs with these shapes. They keep their addresses, so that the buffers
 // which hold them are left alone, but are not to be read.
 absl::StatusOr<std::vector<TensorView>> WithShapes(
-    const EntryPoint& entry, std::span<const TensorView> inputs,
-    const InputShapes& given) {
+    const EntryPoint& entry, const Directory& directory,
+    std::span<const TensorView> inputs, const InputShapes& given) {
   std::vector<std::optional<Shape>> shapes(entry.inputs.size());
   for (const auto& [name, shape] : given) {
-    WEEBILL_ASSIGN_OR_RETURN(const int index,
-                             FindTensor(entry.inputs, name, "input"));
+    WEEBILL_ASSIGN_OR_RETURN(const int index, directory.Find(name));
     WEEBILL_RETURN_IF_ERROR(CheckShape(entry.inputs[index], shape));
     shapes[index] = shape;
   }
@@ -116,8 +115,10 @@ absl::Status Session::ReserveFor(std::span<const TensorView> inputs,
 }
 
 absl::Status Session::Reserve(const InputShapes& largest) {
-  WEEBILL_ASSIGN_OR_RETURN(const std::vector<TensorView> inputs,
-                           WithShapes(entry_point(), entry().inputs, largest));
+  WEEBILL_ASSIGN_OR_RETURN(
+      const std::vector<TensorView> inputs,
+      WithShapes(entry_point(), model_->input_directories[selected_],
+                 entry().inputs, largest));
   size_t bytes = 0;
   if (realtime_) {
     ForEachSmaller(entry_point(), inputs,

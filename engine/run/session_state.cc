@@ -89,10 +89,8 @@ class StateReader {
 
 absl::Status Session::AddCarry(const Carry& carry) {
   const EntryPoint& info = entry_point();
-  WEEBILL_ASSIGN_OR_RETURN(const int output,
-                           FindTensor(info.outputs, carry.output, "output"));
-  WEEBILL_ASSIGN_OR_RETURN(const int input,
-                           FindTensor(info.inputs, carry.input, "input"));
+  WEEBILL_ASSIGN_OR_RETURN(const int output, FindOutput(carry.output));
+  WEEBILL_ASSIGN_OR_RETURN(const int input, FindInput(carry.input));
   const graph::Graph& graph = model_->programs[selected_].graph;
   const graph::TensorType& from = graph.values[graph.outputs[output]].type;
   const graph::TensorType& to = graph.values[graph.inputs[input]].type;

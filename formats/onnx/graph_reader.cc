@@ -25,14 +25,16 @@ std::string NameOfNode(const NodeMessage& node) {
 }  // namespace
 
 absl::Status ModelState::Charge(size_t steps) {
-  constexpr int64_t kStepsForEachNode = 8;
-  const int64_t nodes =
-      std::max(module.limits().max_nodes, ops::BuildLimits().max_nodes);
+  constexpr size_t kStepsForAnyFile = 1 << 19;
+  constexpr size_t kStepsForEachByte = 16;
   work += static_cast<int64_t>(steps);
-  if (work <= nodes * kStepsForEachNode) return absl::OkStatus();
+  if (work <=
+      kStepsForAnyFile + kStepsForEachByte * module.limits().model_bytes) {
+    return absl::OkStatus();
+  }
   return graph::TooLarge(
-      "with its functions and subgraphs written out, the model has more than ",
-      nodes, " nodes, which is the limit");
+      "with its functions and subgraphs written out, the model has too many "
+      "nodes for a file of its size");
 }
 
 void GraphReader::Define(std::string_view name, Binding binding) {
@@ -155,9 +157,9 @@ absl::StatusOr<Bindings> GraphReader::Read(const Names& outputs) {
                            limit, " deep");
   }
   ++model_.depth;
-  const absl::Cleanup leave = [this, scope = builder_.scope()] {
+  const absl::Cleanup leave = [this, scope = builder_.scope()]() mutable {
     --model_.depth;
-    builder_.set_scope(scope);
+    builder_.set_scope(std::move(scope));  // A copy could throw.
   };
   needed_ = FindNeeded(graph_, outputs);
   WEEBILL_RETURN_IF_ERROR(model_.Charge(

@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "formats/onnx/file/messages.h"
 #include "formats/onnx/file/node_order.h"
 #include "formats/onnx/file/tensors.h"
 #include "formats/onnx/lowering.h"
 #include "formats/unique_names.h"
+#include "graph/hash_map.h"
 #include "ops/custom/custom.h"
 
 namespace weebill::formats::onnx {
@@ -94,7 +94,7 @@ class GraphReader {
   ops::GraphBuilder& builder_;
   const FunctionCall* call_;
   NeededPart needed_;
-  absl::flat_hash_map<std::string_view, Binding> bindings_;
+  graph::HashMap<std::string_view, Binding> bindings_;
 };
 
 }  // namespace weebill::formats::onnx

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "absl/container/flat_hash_set.h"
 #include "formats/tflite/operator_table.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -47,7 +47,7 @@ bool HasResources(const File& file) {
 
 Operators Prune(const File& file, const Operators& all,
                 std::span<const int> outputs, bool keep_state) {
-  absl::flat_hash_set<int> needed(outputs.begin(), outputs.end());
+  graph::HashSet<int> needed(outputs.begin(), outputs.end());
   const auto is_needed = [&](int tensor) { return needed.contains(tensor); };
   Operators kept;
   for (auto op = all.rbegin(); op != all.rend(); ++op) {
@@ -92,7 +92,7 @@ absl::StatusOr<Operators> NeededOperators(File& file,
 absl::Status CheckSupported(File& file, Operators operators, const ops::CustomRegistry* registry) {
   std::map<std::string, int> missing;
   std::string_view hint;
-  absl::flat_hash_set<int> called;
+  graph::HashSet<int> called;
   while (!operators.empty()) {
     const fb::Operator& op = *operators.back();
     operators.pop_back();

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "formats/tflite/operator_scan.h"
 #include "formats/tflite/tensor_table.h"
 #include "formats/unique_names.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::tflite {
 
@@ -98,11 +98,11 @@ class SubgraphReader {
   ops::GraphBuilder& builder_;
   const SubgraphReader* caller_;
   std::shared_ptr<Naming> naming_;
-  absl::flat_hash_map<int, ValueId> values_;  // By tensor.
-  absl::flat_hash_map<int, StateUse> states_;
+  graph::HashMap<int, ValueId> values_;  // By tensor.
+  graph::HashMap<int, StateUse> states_;
   // The tensors whose rows are looked up. For one that DEQUANTIZE makes from a
   // constant, that constant; else `kNoValue`.
-  absl::flat_hash_map<int, ValueId> tables_;
+  graph::HashMap<int, ValueId> tables_;
 };
 
 }  // namespace weebill::formats::tflite

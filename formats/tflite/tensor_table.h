@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/node_hash_map.h"
 #include "formats/tflite/file.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::tflite {
 
@@ -48,7 +48,7 @@ class TensorTable {
 
   File& file_;
   ops::ModuleBuilder& module_;
-  absl::node_hash_map<const fb::Tensor*, TensorInfo> tensors_;
+  graph::HashMap<const fb::Tensor*, TensorInfo> tensors_;
 };
 
 }  // namespace weebill::formats::tflite

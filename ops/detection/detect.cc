@@ -43,7 +43,8 @@ absl::Status RunSuppression(const RunContext& in) {
   if (!(sigma >= 0)) {
     return Invalid("sigma is ", sigma, ", but must be at least 0");
   }
-  Suppressor suppressor(in.input(0).as<float>(), count, in.scratch);
+  Watch watch(in.stopper);
+  Suppressor suppressor(in.input(0).as<float>(), count, in.scratch, watch);
   float* scores = suppressor.scores();
   std::copy_n(in.input(1).as<float>(), count, scores);
   const std::span<const int64_t> chosen =
@@ -69,10 +70,11 @@ absl::Status RunSuppressionByClass(const RunContext& in) {
   const int64_t count = in.input(1).shape[2];
   auto* const rows = in.output(0).as<int64_t>();
   int64_t* next = rows;
+  Watch watch(in.stopper);
   for (int64_t list = 0; list * count < in.input(1).size(); ++list) {
     const int64_t image = list / classes;
     Suppressor suppressor(in.input(0).as<float>() + image * count * 4, count,
-                          in.scratch);
+                          in.scratch, watch);
     const float* scores = in.input(1).as<float>() + list * count;
     std::transform(
         scores, scores + count, suppressor.scores(),
@@ -121,7 +123,8 @@ absl::StatusOr<TensorTypes> Detect::Infer(InferContext& in) const {
 KernelOr Detect::Prepare(const PrepareContext& /*in*/) const {
   return MakeSerialKernel(
       [options = attrs](const RunContext& run) {
-        reference::Detect(options, run.inputs, run.outputs, run.scratch);
+        reference::Detect(options, run.inputs, run.outputs, run.scratch,
+                          run.stopper);
         return absl::OkStatus();
       },
       {.scratch = [options = attrs](const PlanContext& plan) {

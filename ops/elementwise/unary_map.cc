@@ -61,7 +61,8 @@ UnaryMap::UnaryMap(const schema::UnaryT& attrs, const Encoding& input,
       attrs_(attrs),
       input_(input),
       result_(result) {
-  if (IsByte(input) && IsByte(result)) {
+  if ((IsByte(input) && IsByte(result)) ||
+      input.element == ElementType::kBool) {
     auto entries = AllBytes();
     RunReference({entries.data(), entries.data(), 1, ByteTable::kSize, 0});
     table_ = std::make_shared<ByteTable>(ByteTable::Of(entries));

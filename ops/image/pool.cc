@@ -10,6 +10,7 @@
 #include "ops/reduce/fold_kernel.h"
 #include "ops/reference/image/pool.h"
 #include "ops/reference/reduce/reduce.h"
+#include "ops/reference/watch.h"
 #include "ops/serial_kernel.h"
 #include "ops/window.h"
 
@@ -88,10 +89,21 @@ class PoolKernel final : public Kernel {
         width.size + width.pad_before - (width.taps - 1) * width.dilation;
     const int64_t whole_end =
         std::min(DivideRoundingUp(slack, width.stride), columns);
+    // A window may be as large as the image, so its work is watched, and one
+    // call takes only so many.
+    constexpr int64_t kMostTermsInCall = int64_t{1} << 24;
+    const int64_t terms =
+        std::min(in.input(0).shape[1], in.geometry<Axes>().height.taps) *
+            std::min(width.size, width.taps) * in.output().shape[3] +
+        1;
+    const int64_t most_windows = kMostTermsInCall / terms + 1;
+    Watch watch(in.stopper);
     for (int64_t row = tiles.begin; row < tiles.end; ++row) {
       for (int64_t x = 0; x < columns;) {
         const InsideTaps xs = width.Inside(x);
-        const int64_t windows = xs.count == width.taps ? whole_end - x : 1;
+        const int64_t windows =
+            xs.count == width.taps ? std::min(whole_end - x, most_windows) : 1;
+        if (watch.MustStop(windows * terms / 16)) return absl::OkStatus();
         PoolWindows(in, row, x, windows, xs);
         x += windows;
       }
@@ -190,7 +202,7 @@ KernelOr Pool::Prepare(const PrepareContext& in) const {
     return MakeSerialKernel([attrs = attrs](const RunContext& run) {
       const Axes axes = BindAxes(attrs, run.input(0).shape, run.output().shape);
       reference::Pool(attrs.function, axes.height, axes.width, run.input(0),
-                      run.output());
+                      run.output(), run.stopper);
       return absl::OkStatus();
     });
   }

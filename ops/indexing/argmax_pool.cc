@@ -26,8 +26,8 @@ absl::StatusOr<Shape> PooledShape(const InferContext& in,
   return shape;
 }
 
-reference::PoolAxis BindAxis(const schema::ArgMaxWindowT& attrs, int axis,
-                             const Tensor& large, const Tensor& small) {
+reference::ArgMaxPoolAxis BindAxis(const schema::ArgMaxWindowT& attrs, int axis,
+                                   const Tensor& large, const Tensor& small) {
   const schema::Window& window = axis == 1 ? attrs.height : attrs.width;
   const int taps = axis == 1 ? attrs.filter_height : attrs.filter_width;
   return {taps, window.stride(),
@@ -48,7 +48,7 @@ KernelOr ArgMaxPool::Prepare(const PrepareContext& /*in*/) const {
     const Tensor& values = run.output(0);
     reference::ArgMaxPool(input, BindAxis(window, 1, input, values),
                           BindAxis(window, 2, input, values), values,
-                          run.output(1));
+                          run.output(1), run.stopper);
     return absl::OkStatus();
   });
 }

@@ -11,6 +11,7 @@
 #include "ops/movement/reshape.h"
 #include "ops/reference/indexing/indexing.h"
 #include "ops/reference/movement/movement.h"
+#include "ops/reference/movement/positions.h"
 #include "ops/serial_kernel.h"
 
 namespace weebill::ops {
@@ -45,12 +46,12 @@ std::vector<IndexRun> ConstantRuns(const PrepareContext& in, int axis) {
   const Constant* constant = in.constant(1);
   const Dim& extent = in.shape(0)[axis];
   if (constant == nullptr || !extent.is_static()) return {};
-  const bool wide = in.type(1).element == ElementType::kInt64;
+  const reference::Indices indices(
+      {const_cast<void*>(constant->data.get()), {}, &in.type(1)});
   std::vector<IndexRun> runs;
   const int64_t count = graph::ElementCount(in.shape(1)).value();
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t index =
-        wide ? constant->as<int64_t>()[i] : constant->as<int32_t>()[i];
+    const int64_t index = indices[i];
     if (index < 0 || index >= extent.value()) return {};
     if (runs.empty() || runs.back().first + runs.back().count != index)
       runs.push_back({index, 0});

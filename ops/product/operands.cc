@@ -68,12 +68,12 @@ absl::Status CheckConvShapes(InferContext& in, int groups) {
       .status();
 }
 
-reference::FloatOperands FloatOperandsOf(const BoundNode& in) {
+reference::FloatOperands FloatOperandsOf(const RunContext& in) {
   return {
       in.input(kProductInput).as<float>(),
       in.input(kProductWeights).as<float>(),
       in.has_input(kProductBias) ? in.input(kProductBias).as<float>() : nullptr,
-      in.output().as<float>()};
+      in.output().as<float>(), in.stopper};
 }
 
 KernelOr MakeReferenceProduct(const PrepareContext& in,

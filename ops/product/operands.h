@@ -31,7 +31,7 @@ absl::StatusOr<TensorTypes> InferProduct(InferContext& in, Shape output,
 // Checks the shapes of a convolution's images and weights.
 absl::Status CheckConvShapes(InferContext& in, int groups);
 
-reference::FloatOperands FloatOperandsOf(const BoundNode& in);
+reference::FloatOperands FloatOperandsOf(const RunContext& in);
 
 // A kernel that runs a plain loop, and then the epilogue.
 KernelOr MakeReferenceProduct(const PrepareContext& in,

@@ -1,5 +1,7 @@
 #include "ops/product/tiling.h"
 
+#include "ops/reference/watch.h"
+
 namespace weebill::ops {
 namespace {
 
@@ -38,7 +40,28 @@ int64_t ProductCost(int64_t outputs, int64_t depth,
 }
 
 ProductTiles::ProductTiles(const ProductWork& work, int threads) : work_(work) {
-  if (threads == 1) return;
+  if (threads > 1) SplitForThreads(threads);
+  if (work.cost >= 2 * kLongestTileCost) SplitLongTiles();
+}
+
+void ProductTiles::SplitLongTiles() {
+  // Few enough that `Boundary` cannot overflow.
+  constexpr int64_t kMostTiles = 1 << 20;
+  const int64_t wanted = std::min(work_.cost / kLongestTileCost, kMostTiles);
+  // A tile reads all its weights, which pays only with this many pixels.
+  constexpr int64_t kLeastPixels = 256;
+  const int64_t least_rows =
+      std::max({work_.row_unit, work_.least_rows,
+                kLeastPixels / std::max<int64_t>(work_.pixels_per_row, 1)});
+  row_tiles_ = std::max(
+      row_tiles_, std::min(wanted / channel_tiles_, work_.rows / least_rows));
+  channel_tiles_ = std::max(
+      channel_tiles_,
+      std::min(wanted / row_tiles_, Units(work_.channels, work_.channel_unit)));
+}
+
+void ProductTiles::SplitForThreads(int threads) {
+  const ProductWork& work = work_;
   const int64_t wanted =
       threads * std::clamp<int64_t>(work.cost / (threads * kLeastTileCost), 1,
                                     kMostTilesPerThread);

@@ -51,6 +51,9 @@ class ProductTiles {
   }
 
  private:
+  void SplitForThreads(int threads);
+  // So that a run can be stopped soon.
+  void SplitLongTiles();
   // These remove what they return from the front of their first argument.
   OutputTile TakeRectangle(TileRange& tiles) const;
   OutputTile TakeRows(OutputTile& rest, int64_t most_rows) const;

@@ -6,6 +6,7 @@
 
 #include "ops/reference/recurrent/cell_math.h"
 #include "ops/reference/recurrent/fixed_point.h"
+#include "ops/reference/watch.h"
 
 namespace weebill::ops {
 namespace {
@@ -220,7 +221,9 @@ void SequenceKernel::RunRows(const RunContext& in, int64_t first, int64_t rows,
       .cell = state_count > 1 ? RowOf(in.output(2), first) : nullptr};
   const size_t drive_bytes = RowBytes(drive);
   const size_t bytes = RowBytes(hidden);
-  for (int64_t i = 0; i < steps; ++i) {
+  const int64_t step_work = rows * drive.shape[2] * (hidden.shape[1] / 8 + 1);
+  Watch watch(in.stopper);
+  for (int64_t i = 0; i < steps && !watch.MustStop(step_work); ++i) {
     const bool walked = i < length;
     const int64_t time = walked && order_.reversed() ? length - 1 - i : i;
     const int64_t start = time * step_stride + first * sample_stride;

@@ -5,6 +5,10 @@
 
 namespace weebill::ops {
 
+// A run can be stopped between tiles, so a step that costs more nanoseconds
+// than this is split even for one thread.
+inline constexpr int64_t kLongestTileCost = 20'000'000;
+
 // Whoever runs a kernel, and may want it to end early. It then knows that the
 // outputs are unfinished, so the kernel just returns.
 class Stopper {

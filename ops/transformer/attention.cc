@@ -186,7 +186,7 @@ KernelOr Attention::Prepare(const PrepareContext& in) const {
         WEEBILL_RETURN_IF_ERROR(CheckAttentionStrides(run));
         reference::Attention(attrs, BindAttention(attrs, run),
                              AttentionOperandsOf(run),
-                             static_cast<double*>(run.scratch));
+                             static_cast<double*>(run.scratch), run.stopper);
         return absl::OkStatus();
       },
       {.scratch = [](const PlanContext& plan) {

@@ -10,6 +10,7 @@
 #include "ops/kernels/product/float_kernels.h"
 #include "ops/kernels/product/float_layouts.h"
 #include "ops/kernels/transformer/attention.h"
+#include "ops/reference/watch.h"
 
 namespace weebill::ops {
 namespace {
@@ -218,8 +219,15 @@ class TiledAttentionKernel final : public Kernel {
     const AttentionShape& shape = geometry.shape = BindAttention(attrs_, in);
     if (shape.keys == 0) return Step{};
     const int64_t matrices = shape.batch * shape.heads;
-    const int64_t wanted =
-        in.threads == 1 ? 1 : in.threads * kAttentionTilesPerThread;
+    // Each head also reads its keys and values once, which costs a few rows.
+    const auto cost = static_cast<int64_t>(std::min(
+        static_cast<double>(matrices * (shape.queries + 6)) *
+            static_cast<double>(shape.keys) *
+            static_cast<double>(shape.depth + shape.value_depth + 24) / 40,
+        1e15));
+    const int64_t wanted = std::max<int64_t>(
+        in.threads == 1 ? 1 : in.threads * kAttentionTilesPerThread,
+        cost / kLongestTileCost);
     geometry.packs = shape.queries >= kFewestQueriesToPack;
     geometry.blocks = (shape.queries + kQueryBlock - 1) / kQueryBlock;
     geometry.parts = std::min(geometry.blocks, (wanted - 1) / matrices + 1);
@@ -233,13 +241,8 @@ class TiledAttentionKernel final : public Kernel {
         geometry.packs ? geometry.packed_values +
                              InWholePanels(shape.value_depth) * shape.keys
                        : geometry.packed_keys;
-    // Each head also reads its keys and values once, which costs a few rows.
-    const double cost =
-        static_cast<double>(matrices * (shape.queries + 6)) *
-        static_cast<double>(shape.keys) *
-        static_cast<double>(shape.depth + shape.value_depth + 24) / 40;
     return Step{.tiles = matrices * geometry.parts,
-                .cost = static_cast<int64_t>(std::min(cost, 1e15)),
+                .cost = cost,
                 .scratch_per_thread = floats * sizeof(float)};
   }
 

@@ -34,18 +34,6 @@ bool CountsFromZero(const GraphView& graph, ValueId id) {
          IsKnownInteger(graph, inputs[1], 1);
 }
 
-// The node that makes `id`, if it negates its first input. ONNX's Not arrives
-// as a comparison with false.
-const Node* NegationFor(const GraphView& graph, ValueId id) {
-  const Node* equal = MadeWith(graph, id, schema::BinaryFunction::kEqual);
-  if (equal == nullptr) return MadeWith(graph, id, schema::UnaryFunction::kNot);
-  const graph::Value& other = graph.value(equal->inputs[1]);
-  const bool is_false = other.type.element == graph::ElementType::kBool &&
-                        other.type.rank() == 0 && other.constant &&
-                        other.constant->as<uint8_t>()[0] == 0;
-  return is_false ? equal : nullptr;
-}
-
 // Whether the result has an axis along which none of the values varies.
 bool RepeatsAlongAnAxis(const GraphView& graph, const ValueIds& values,
                         const graph::Shape& result) {
@@ -116,7 +104,9 @@ Proposal RecogniseSelect(const GraphView& graph, const Node& node) {
   const Affine filler = AsAffine(graph, BeforeBroadcast(graph, node.inputs[1]));
   const ValueId hidden = UnderBoolCast(graph, filler.value);
   const Node* negation =
-      hidden == graph::kNoValue ? nullptr : NegationFor(graph, hidden);
+      hidden == graph::kNoValue
+          ? nullptr
+          : MadeWith(graph, hidden, schema::UnaryFunction::kNot);
   if (kept == nullptr || negation == nullptr || filler.offset != 0 ||
       std::abs(filler.scale) > std::numeric_limits<float>::max() ||
       UnderBoolCast(graph, kept->inputs[0]) !=

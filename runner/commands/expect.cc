@@ -97,7 +97,7 @@ void VerifyExpected(const Flags& flags) {
   Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
   std::vector<Expectation> results = ListExpectations(flags, job);
   RequireInputs(job);
-  MakeUpInputs(job);
+  MakeDescribedInputs(job);
   const double tolerance = flags.tolerance.value_or(DefaultTolerance(job));
   std::vector<std::string> names;
   names.reserve(results.size());

@@ -205,7 +205,7 @@ void Run(const Flags& flags) {
   const Model model = LoadModel(flags);
   Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
   RequireInputs(job);
-  MakeUpInputs(job);
+  MakeDescribedInputs(job);
   std::vector<std::string> labels;
   if (!flags.labels.empty()) labels = ReadLabels(flags.labels);
 

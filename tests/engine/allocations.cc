@@ -2,6 +2,7 @@
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -10,17 +11,37 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <fstream>
 #include <iterator>
 #include <new>
 
 namespace {
 
 std::atomic<int64_t> allocations = 0;
+std::atomic<int64_t> heap_bytes = 0;
+// The allocations with these numbers fail, both included.
+std::atomic<int64_t> first_failure = INT64_MAX;
+std::atomic<int64_t> last_failure = INT64_MAX;
 
 void* Allocate(size_t bytes, size_t alignment) {
-  ++allocations;
+  const int64_t number = allocations++;
+  if (number >= first_failure && number <= last_failure) return nullptr;
   void* data = nullptr;
-  return posix_memalign(&data, alignment, bytes) == 0 ? data : nullptr;
+  if (posix_memalign(&data, alignment, bytes) != 0) return nullptr;
+  heap_bytes += static_cast<int64_t>(malloc_usable_size(data));
+  return data;
+}
+
+void Release(void* data) {
+  heap_bytes -= static_cast<int64_t>(malloc_usable_size(data));
+  std::free(data);
+}
+
+size_t MemoryStatistic(int column) {
+  std::ifstream file("/proc/self/statm");
+  size_t pages = 0;
+  for (int i = 0; i <= column; ++i) file >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
 }
 
 void* AllocateOrThrow(size_t bytes, size_t alignment) {
@@ -44,19 +65,34 @@ void* operator new(size_t bytes, std::align_val_t alignment,
                    const std::nothrow_t&) noexcept {
   return Allocate(bytes, static_cast<size_t>(alignment));
 }
-void operator delete(void* data) noexcept { std::free(data); }
-void operator delete(void* data, size_t) noexcept { std::free(data); }
-void operator delete(void* data, std::align_val_t) noexcept { std::free(data); }
+void operator delete(void* data) noexcept { Release(data); }
+void operator delete(void* data, size_t) noexcept { Release(data); }
+void operator delete(void* data, std::align_val_t) noexcept { Release(data); }
 void operator delete(void* data, size_t, std::align_val_t) noexcept {
-  std::free(data);
+  Release(data);
 }
 
 namespace weebill::test {
+
+size_t MappedBytes() { return MemoryStatistic(0); }
+size_t ResidentBytes() { return MemoryStatistic(1); }
 
 int64_t CountAllocations(const std::function<void()>& work) {
   const int64_t before = allocations;
   work();
   return allocations - before;
+}
+
+int64_t HeapBytes() { return heap_bytes; }
+
+bool FailAllocation(int64_t n, Failing failing,
+                    const std::function<void()>& work) {
+  const int64_t first = allocations + n;
+  last_failure = failing == Failing::kOnce ? first : INT64_MAX;
+  first_failure = first;
+  work();
+  first_failure = INT64_MAX;
+  return allocations > first;
 }
 
 bool RunsWithoutSystemCalls(const std::function<bool()>& work) {

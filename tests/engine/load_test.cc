@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tests/engine/allocations.h"
+#include "tests/engine/samples.h"
 #include "tests/support/net.h"
 
 namespace weebill::test {
@@ -20,22 +21,14 @@ std::string ReadFile(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-Array InputFor(const Model& model) {
-  std::vector<int64_t> shape;
-  for (const Dimension& dimension : model.inputs()[0].shape) {
-    shape.push_back(dimension.is_dynamic() ? 1 : dimension.size);
-  }
-  return Noise(shape);
-}
-
 // The model is gone before the run, so the executor must keep it alive.
 std::vector<double> Scores(Result<Model> model) {
   EXPECT_THAT(model, IsOk());
   if (!model.ok()) return {};
-  const Array input = InputFor(*model);
+  const std::vector<Array> inputs = InputsFor(*model, 1);
   Executor executor = *model->NewExecutor();
   model = Status();
-  return RunFor(executor, {input});
+  return RunFor(executor, inputs);
 }
 
 TEST(LoadTest, APathBytesAndPartOfAFileGiveOneResult) {
@@ -72,8 +65,12 @@ TEST(LoadTest, WhatIsNoModelIsNamed) {
 }
 
 TEST(LoadTest, LimitsAreKept) {
-  EXPECT_THAT(Model::Load(kModel, {.limits = {.max_nodes = 3}}),
-              FailsWith(StatusCode::kResourceExhausted, "3 nodes"));
+  for (const char* path : kSamples) {
+    EXPECT_THAT(Model::Load(path, {.limits = {.max_nodes = 3}}),
+                FailsWith(StatusCode::kResourceExhausted, "3 nodes"));
+  }
+  EXPECT_THAT(Model::Load(kControlSample, {.limits = {.max_nesting = 0}}),
+              FailsWith(StatusCode::kResourceExhausted, "nested"));
   EXPECT_THAT(Model::Load(kModel, {.limits = {.max_memory_bytes = 1000}}),
               FailsWith(StatusCode::kResourceExhausted, "limit of 1000"));
 }
@@ -81,7 +78,7 @@ TEST(LoadTest, LimitsAreKept) {
 TEST(LoadTest, ASecondRunAllocatesNothing) {
   for (const char* path : {kModel, "models/fashion_int8.tflite"}) {
     const Model model = *Model::Load(path, {.float_inputs = true});
-    const std::vector<Array> inputs = {InputFor(model)};
+    const std::vector<Array> inputs = InputsFor(model, 1);
     for (const int threads : {1, 2}) {
       Executor executor = *model.NewExecutor({.threads = threads});
       RunFor(executor, inputs);

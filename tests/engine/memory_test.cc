@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <random>
 #include <vector>
 
@@ -58,16 +57,8 @@ TEST_F(MemoryTest, LogNormalSizesSeldomReallocate) {
   EXPECT_LT(usage.growths + usage.shrinks, 30);
 }
 
-size_t ResidentBytes() {
-  size_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * sysconf(_SC_PAGESIZE);
-}
-
 TEST_F(MemoryTest, ResidentMemoryFallsBackAfterOneHugeInput) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "the sanitizer holds on to freed memory";
-#endif
+  if (kSanitized) GTEST_SKIP() << "the sanitizer holds on to freed memory";
   Executor executor = NewExecutor(Network, {.buffer_policy = BufferPolicy()});
   ASSERT_THAT(RunRows(executor, 10), IsOk());
   const size_t before = ResidentBytes();

@@ -64,6 +64,19 @@ TEST(ShapesTest, ADynamicDimensionMayTurnOutOneOrZero) {
               FailsWith(StatusCode::kInvalidArgument, "does not broadcast"));
 }
 
+TEST(ShapesTest, ACacheOfAnySizeGivesWhatANewExecutorWould) {
+  const Model model = NewModel([](Net& net) -> ValueIds {
+    const ValueId past = net.Input({kDynamic, 3});
+    return {net.Dense(net.Relu(net.Concat({past, net.Input({1, 3})}, 0)), 2)};
+  });
+  Executor reused = *model.NewExecutor();
+  for (const int64_t size : {0, 1, 2, 1}) {
+    const std::vector<Array> inputs = {Noise({size, 3}), Noise({1, 3})};
+    Executor fresh = *model.NewExecutor();
+    EXPECT_EQ(RunFor(reused, inputs), RunFor(fresh, inputs));
+  }
+}
+
 TEST(ShapesTest, ShapeArithmeticFolds) {
   const NetRecipe recipe = [](Net& net) -> ValueIds {
     const ValueId x = net.Input({kDynamic, kDynamic, 4});

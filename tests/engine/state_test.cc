@@ -1,6 +1,8 @@
 #include <atomic>
 #include <chrono>
+#include <span>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "ops/control/control_flow.h"
@@ -270,6 +272,49 @@ TEST(ControlFlowTest, AGrowingLoopAllocatesOnlyInItsFirstRuns) {
   for (int run = 0; run < 2; ++run)
     EXPECT_EQ(RunFor(executor, {}).size(), 1001);
   EXPECT_EQ(CountAllocations([&] { executor.Run(); }), 0);
+}
+
+// The stack stays at one address from turn to turn, until it needs more room.
+// A slice of it is no stack, and must leave the rest alone.
+TEST(ControlFlowTest, AStackGrowsWhereItLies) {
+  for (const int dropped : {0, 1}) {
+    Executor executor = NewExecutor([&](Net& net) -> ValueIds {
+      const auto goes_on = [](ops::GraphBuilder& inner,
+                              const ValueIds& in) -> ValueIds {
+        Net condition(inner);
+        return {condition.Binary(BinaryFunction::kLess, in[0],
+                                 condition.Float(1000))};
+      };
+      const auto step = [&](ops::GraphBuilder& inner,
+                            const ValueIds& in) -> ValueIds {
+        Net body(inner);
+        const graph::Dim size = body.shape(in[1])[0];
+        const ValueId turn = body.Reshape(in[0], {1});
+        const ValueId stack = body.Concat(
+            {body.Slice(in[1], 0, 0, size - dropped), turn, turn}, 0);
+        inner.Rename(stack, "stack");
+        const ValueId last = body.Slice(in[1], 0, size - 1, 1);
+        return {body.Add(in[0], body.Float(1)), stack, body.Add(in[2], last)};
+      };
+      const ValueId zero = AddConstant(net.builder(), Floats({0}));
+      const ValueIds end =
+          ops::AddWhile(net.builder(), {net.Float(0), zero, zero},
+                        {false, false, false}, goes_on, step)
+              .value();
+      return {end[2], end[1]};
+    });
+    int moves = 0;
+    const void* address = nullptr;
+    executor.SetObserver([&](const TensorInfo& info, const TensorView& tensor) {
+      if (info.name != "stack") return;
+      if (std::exchange(address, tensor.data()) != tensor.data()) ++moves;
+    });
+    EXPECT_THAT(RunFor(executor, {}), ElementsAre(998 * 999 / 2));
+    const std::span<const float> stack = executor.Output(1)->elements<float>();
+    ASSERT_EQ(stack.size(), 2001 - 1000 * dropped);
+    EXPECT_EQ(stack[1000 - 500 * dropped], 499 + dropped);
+    EXPECT_EQ(moves < 100, dropped == 0) << moves;
+  }
 }
 
 TEST(ControlFlowTest, ALoopMaySwapAndGrowItsValues) {

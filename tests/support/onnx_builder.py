@@ -101,6 +101,12 @@ class OnnxModel:
     def __bytes__(self) -> bytes:
         return bytes(self.proto().SerializeToString())
 
+    def unchecked(self) -> bytes:
+        """The file, without the inference that may refuse it."""
+        opsets = [helper.make_opsetid(*item) for item in self.opsets.items()]
+        model = helper.make_model(self.graph, opset_imports=opsets, functions=self.functions)
+        return bytes(model.SerializeToString())
+
     def _new_name(self, stem: str) -> str:
         return f"{stem}_{next(self._numbers)}"
 

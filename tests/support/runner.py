@@ -25,9 +25,14 @@ class RunnerError(Exception):
     """The program refused a model or an input, with exit status 1."""
 
 
-def call(*arguments: object) -> subprocess.CompletedProcess[str]:
-    command = [*COMMAND, *map(str, arguments)]
+def call(*arguments: object, under: Sequence[str] = ()) -> subprocess.CompletedProcess[str]:
+    command = [*under, *COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
+
+
+def call_capped(*arguments: object) -> subprocess.CompletedProcess[str]:
+    """With 4 GiB of address space. A call that would not end is killed, after ample CPU time."""
+    return call(*arguments, under=["prlimit", f"--as={1 << 32}", "--cpu=10", "--core=0"])
 
 
 def output_of(*arguments: object) -> str:

@@ -12,9 +12,6 @@ namespace {
 
 using graph::Invalid;
 
-// Whatever the limits say, so that the stack holds.
-constexpr int kDeepestGraph = 100;
-
 std::string_view PlainDomain(std::string_view domain) {
   return domain == "ai.onnx" ? std::string_view() : domain;
 }
@@ -100,8 +97,7 @@ class Parser {
 
 absl::Status Parser::ParseSubgraph(std::string_view message,
                                    Attribute& attribute) {
-  if (const int limit = std::min(limits_.max_nesting, kDeepestGraph);
-      depth_ >= limit) {
+  if (const int limit = limits_.max_nesting; depth_ >= limit) {
     return graph::TooLarge("control flow is nested more than ", limit, " deep");
   }
   const auto graph = std::make_shared<GraphMessage>();

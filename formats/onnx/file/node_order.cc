@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::onnx {
 namespace {
 
 // The index of the node that makes each name, or `kGivenName`.
-using Makers = absl::flat_hash_map<std::string_view, int>;
+using Makers = graph::HashMap<std::string_view, int>;
 constexpr int kGivenName = -1;
 
 absl::StatusOr<Makers> FindMakers(const GraphMessage& graph) {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "formats/onnx/file/messages.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::onnx {
 
@@ -19,7 +19,7 @@ absl::Status OrderNodes(GraphMessage& graph);
 // The part of a graph that some outputs depend on.
 struct NeededPart {
   std::vector<const NodeMessage*> nodes;  // In order.
-  absl::flat_hash_set<std::string_view> names;
+  graph::HashSet<std::string_view> names;
 };
 
 NeededPart FindNeeded(const GraphMessage& graph, const Names& outputs);

@@ -183,6 +183,7 @@ absl::StatusOr<DecodedTensor> TensorDecoder::DecodeDense(
       const Constant stored,
       tensor.is_external ? MapExternalData(path_, tensor.external, stored_bytes)
                          : InlineBytes(tensor, width, file_));
+  if (tensor.is_external) module.AddModelBytes(stored.bytes);
   if (tensor.is_external && external_files_ != nullptr) {
     external_files_->insert(path_.substr(0, path_.rfind('/') + 1)
                                 .append(tensor.external.at("location")));

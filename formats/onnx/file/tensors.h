@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "formats/onnx/file/messages.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::onnx {
 
@@ -41,7 +41,7 @@ class TensorDecoder {
   graph::Constant file_;
   std::string path_;
   std::set<std::string>* external_files_;
-  absl::flat_hash_map<const char*, DecodedTensor> decoded_;
+  graph::HashMap<const char*, DecodedTensor> decoded_;
 };
 
 }  // namespace weebill::formats::onnx

@@ -63,7 +63,12 @@ class FloatConvKernel final : public FloatProductKernel {
 KernelOr PrepareFloatConv(const Conv& conv, const PrepareContext& in) {
   const Shape& filters = in.shape(kProductWeights);
   const int groups = conv.attrs.groups;
-  if (groups > 1 && filters[3] == 1) return PrepareFloatDepthwise(conv, in);
+  // That kernel makes whole lines, and cannot be stopped within one.
+  constexpr int64_t kMostDepthwiseTaps = 1 << 13;
+  if (groups > 1 && filters[3] == 1 &&
+      filters[1].value() * filters[2].value() <= kMostDepthwiseTaps) {
+    return PrepareFloatDepthwise(conv, in);
+  }
   if (SuitsWinograd(conv, in)) return PrepareFloatWinograd(conv, in);
 
   const WindowRuns windows({.width = {.taps = filters[2].value(),

@@ -18,7 +18,7 @@ constexpr int64_t kMostPhases = 1024;
 template <typename Attrs>
 using Factory = KernelOr (*)(const Attrs&, const PrepareContext&, OutputStage);
 
-reference::QuantizedOperands OperandsOf(const BoundNode& in,
+reference::QuantizedOperands OperandsOf(const RunContext& in,
                                         const Encoding& result,
                                         const Op* rescale) {
   const auto optional = [&](int i) {
@@ -30,7 +30,8 @@ reference::QuantizedOperands OperandsOf(const BoundNode& in,
           optional(kProductBias),
           optional(kProductInputScales),
           optional(kProductInputZeroPoints),
-          rescale != nullptr ? &As<Rescale>(rescale)->attrs : nullptr};
+          rescale != nullptr ? &As<Rescale>(rescale)->attrs : nullptr,
+          in.stopper};
 }
 
 // The tuned kernel, if there is one and it suits; else the plain loop.

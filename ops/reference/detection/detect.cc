@@ -19,17 +19,19 @@ int64_t RankingRoom(const schema::DetectT& attrs, int64_t anchors) {
 class Detector {
  public:
   Detector(const schema::DetectT& attrs, std::span<const Tensor* const> inputs,
-           std::span<const Tensor* const> outputs, int64_t image, void* scratch)
+           std::span<const Tensor* const> outputs, int64_t image, void* scratch,
+           Watch& watch)
       : attrs_(attrs),
         codes_(*inputs[0]),
         class_scores_(*inputs[1]),
         anchors_(*inputs[2]),
         outputs_(outputs),
         image_(image),
+        watch_(watch),
         count_(anchors_.shape[0]),
         ranking_(static_cast<Ranked*>(scratch)),
         boxes_(reinterpret_cast<float*>(ranking_ + RankingRoom(attrs, count_))),
-        suppressor_(boxes_, count_, boxes_ + 4 * count_) {}
+        suppressor_(boxes_, count_, boxes_ + 4 * count_, watch) {}
 
   // Returns the number of detections.
   int64_t Run() {
@@ -116,6 +118,7 @@ class Detector {
         ranking_[found++] = {RankKey(suppressor_.scores()[box]),
                              label * count_ + box};
       }
+      if (watch_.MustStop(16 * found)) return 0;
       std::sort(ranking_, ranking_ + found);
       found = std::min<int64_t>(found, attrs_.max_detections);
     }
@@ -131,6 +134,7 @@ class Detector {
   const Tensor& anchors_;
   std::span<const Tensor* const> outputs_;
   int64_t image_;
+  Watch& watch_;
   int64_t count_;  // Of boxes.
   // These lie in scratch, in this order.
   Ranked* ranking_;
@@ -146,13 +150,14 @@ size_t DetectScratchBytes(const schema::DetectT& attrs, int64_t anchors) {
 }
 
 void Detect(const schema::DetectT& attrs, std::span<const Tensor* const> inputs,
-            std::span<const Tensor* const> outputs, void* scratch) {
+            std::span<const Tensor* const> outputs, void* scratch,
+            Watch watch) {
   for (const Tensor* output : outputs) {
     std::fill_n(output->as<float>(), output->size(), 0.0f);
   }
   for (int64_t image = 0; image < inputs[0]->shape[0]; ++image) {
     outputs[3]->as<float>()[image] =
-        Detector(attrs, inputs, outputs, image, scratch).Run();
+        Detector(attrs, inputs, outputs, image, scratch, watch).Run();
   }
 }
 

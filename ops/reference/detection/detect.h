@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 
+#include "ops/reference/watch.h"
 #include "ops/tensor.h"
 #include "schema/ops/detection_generated.h"
 
@@ -13,7 +14,8 @@ size_t DetectScratchBytes(const schema::DetectT& attrs, int64_t anchors);
 
 // The tensors are those of the operator.
 void Detect(const schema::DetectT& attrs, std::span<const Tensor* const> inputs,
-            std::span<const Tensor* const> outputs, void* scratch);
+            std::span<const Tensor* const> outputs, void* scratch,
+            Watch watch = {});
 
 }  // namespace weebill::ops::reference
 

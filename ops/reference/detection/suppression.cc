@@ -35,9 +35,11 @@ bool Suppresses(const SuppressionRule& rule, float overlap) {
 
 }  // namespace
 
-Suppressor::Suppressor(const float* boxes, int64_t count, void* scratch)
+Suppressor::Suppressor(const float* boxes, int64_t count, void* scratch,
+                       Watch& watch)
     : boxes_(boxes),
       count_(count),
+      watch_(watch),
       heap_(static_cast<Ranked*>(scratch)),
       chosen_(reinterpret_cast<int64_t*>(heap_ + count)),
       compared_(chosen_ + count),
@@ -53,6 +55,7 @@ std::span<const int64_t> Suppressor::Choose(const SuppressionRule& rule) {
   std::make_heap(heap_, end, later);
   int64_t chosen = 0;
   while (end != heap_ && chosen < rule.max_boxes) {
+    if (watch_.MustStop(8 * chosen)) return {};
     std::pop_heap(heap_, end--, later);
     const int64_t box = end->index;
     float& score = scores_[box];

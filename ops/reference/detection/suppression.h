@@ -6,6 +6,7 @@
 #include <span>
 
 #include "ops/reference/indexing/ranking.h"
+#include "ops/reference/watch.h"
 
 namespace weebill::ops::reference {
 
@@ -28,17 +29,19 @@ class Suppressor {
   }
 
   // A box is two opposite corners: y, x, y, x.
-  Suppressor(const float* boxes, int64_t count, void* scratch);
+  Suppressor(const float* boxes, int64_t count, void* scratch, Watch& watch);
 
   // For the caller to fill. `Choose` may lower them.
   float* scores() const { return scores_; }
 
-  // Returns indices, which last until the next call.
+  // Returns indices, which last until the next call. There are none if the
+  // watch has stopped it.
   std::span<const int64_t> Choose(const SuppressionRule& rule);
 
  private:
   const float* boxes_;
   int64_t count_;
+  Watch& watch_;
   Ranked* heap_;
   int64_t* chosen_;
   int64_t* compared_;  // For each box, how many chosen ones it has met.

@@ -8,7 +8,8 @@
 namespace weebill::ops::reference {
 
 void Pool(schema::PoolFunction function, const PoolAxis& height,
-          const PoolAxis& width, const Tensor& input, const Tensor& output) {
+          const PoolAxis& width, const Tensor& input, const Tensor& output,
+          Watch watch) {
   const bool sums = function != schema::PoolFunction::kMaximum;
   const int64_t channels = input.shape[3];
   const int64_t pixels = ElementCount(output.shape.first(3));
@@ -21,6 +22,7 @@ void Pool(schema::PoolFunction function, const PoolAxis& height,
     const float factor = SumFactor(*input.encoding, *output.encoding,
                                    PoolDivisor(function, ys.count * xs.count));
     for (int64_t c = 0; c < channels; ++c) {
+      if (watch.MustStop(4 * ys.count * xs.count)) return;
       double result = sums ? 0 : -std::numeric_limits<double>::infinity();
       for (int64_t y = 0; y < ys.count; ++y) {
         for (int64_t x = 0; x < xs.count; ++x) {

@@ -46,7 +46,8 @@ inline int64_t PoolDivisor(schema::PoolFunction function, int64_t taps) {
 
 // The maximum passes over NaN.
 void Pool(schema::PoolFunction function, const PoolAxis& height,
-          const PoolAxis& width, const Tensor& input, const Tensor& output);
+          const PoolAxis& width, const Tensor& input, const Tensor& output,
+          Watch watch = {});
 
 // See `schema::Pool::fixed_point`. Sums wrap around at 32 bits.
 void FixedPointAverage(const PoolAxis& height, const PoolAxis& width,

@@ -15,8 +15,9 @@ float* Pixel(const Tensor& image, int64_t batch, int64_t y, int64_t x) {
 
 }  // namespace
 
-void ArgMaxPool(const Tensor& input, PoolAxis rows, PoolAxis columns,
-                const Tensor& values, const Tensor& taps) {
+void ArgMaxPool(const Tensor& input, ArgMaxPoolAxis rows,
+                ArgMaxPoolAxis columns, const Tensor& values,
+                const Tensor& taps, Watch watch) {
   // So that a tap survives a conversion that rounds down.
   constexpr float kTapMargin = 0.1f;
   const int64_t channels = input.shape[3];
@@ -33,6 +34,7 @@ void ArgMaxPool(const Tensor& input, PoolAxis rows, PoolAxis columns,
     const int64_t right = std::min(left + columns.taps, input.shape[2]);
     for (int64_t y = std::max<int64_t>(top, 0); y < bottom; ++y) {
       for (int64_t x = std::max<int64_t>(left, 0); x < right; ++x) {
+        if (watch.MustStop(channels)) return;
         const float* pixel = Pixel(input, at[0], y, x);
         const float tap = (y - top) * columns.taps + (x - left) + kTapMargin;
         for (int64_t c = 0; c < channels; ++c) {
@@ -45,8 +47,9 @@ void ArgMaxPool(const Tensor& input, PoolAxis rows, PoolAxis columns,
   }
 }
 
-absl::Status MaxUnpool(const Tensor& values, const Tensor& taps, PoolAxis rows,
-                       PoolAxis columns, const Tensor& output) {
+absl::Status MaxUnpool(const Tensor& values, const Tensor& taps,
+                       ArgMaxPoolAxis rows, ArgMaxPoolAxis columns,
+                       const Tensor& output) {
   std::fill_n(output.as<float>(), output.size(), 0.0f);
   const int64_t window = rows.taps * columns.taps;
   const int64_t count = values.size();

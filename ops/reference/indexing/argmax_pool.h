@@ -3,22 +3,25 @@
 
 #include <cstdint>
 
+#include "ops/reference/watch.h"
 #include "ops/tensor.h"
 
 namespace weebill::ops::reference {
 
 // How windows lie along one axis of the larger image.
-struct PoolAxis {
+struct ArgMaxPoolAxis {
   int64_t taps;
   int64_t stride;
   int64_t pad_before;
 };
 
-void ArgMaxPool(const Tensor& input, PoolAxis rows, PoolAxis columns,
-                const Tensor& values, const Tensor& taps);
+void ArgMaxPool(const Tensor& input, ArgMaxPoolAxis rows,
+                ArgMaxPoolAxis columns, const Tensor& values,
+                const Tensor& taps, Watch watch = {});
 
-absl::Status MaxUnpool(const Tensor& values, const Tensor& taps, PoolAxis rows,
-                       PoolAxis columns, const Tensor& output);
+absl::Status MaxUnpool(const Tensor& values, const Tensor& taps,
+                       ArgMaxPoolAxis rows, ArgMaxPoolAxis columns,
+                       const Tensor& output);
 
 }  // namespace weebill::ops::reference
 

@@ -22,11 +22,12 @@ auto StoreOf(const FloatOperands& operands) {
 
 void FloatConv(const ConvShape& shape, bool transposed,
                const FloatOperands& operands) {
-  SumConv(shape, transposed, TermOf(operands), StoreOf(operands));
+  SumConv(shape, transposed, operands.stopper, TermOf(operands),
+          StoreOf(operands));
 }
 
 void FloatMatMul(const MatMulShape& shape, const FloatOperands& operands) {
-  SumMatMul(shape, TermOf(operands), StoreOf(operands));
+  SumMatMul(shape, operands.stopper, TermOf(operands), StoreOf(operands));
 }
 
 }  // namespace weebill::ops::reference

@@ -2,6 +2,7 @@
 #define WEEBILL_OPS_REFERENCE_PRODUCT_FLOAT_PRODUCT_H_
 
 #include "ops/reference/product/shapes.h"
+#include "ops/reference/watch.h"
 
 namespace weebill::ops::reference {
 
@@ -11,6 +12,7 @@ struct FloatOperands {
   const float* weights;
   const float* bias;  // May be null.
   float* output;
+  const Stopper* stopper = nullptr;
 };
 
 // These sum in double precision, and round once.

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "ops/reference/product/shapes.h"
+#include "ops/reference/watch.h"
 
 namespace weebill::ops::reference {
 
@@ -23,7 +24,8 @@ inline int64_t SourceOf(const ConvAxis& axis, bool transposed, int64_t position,
 }
 
 template <typename Term, typename Store>
-void SumConv(const ConvShape& shape, bool transposed, Term term, Store store) {
+void SumConv(const ConvShape& shape, bool transposed, Watch watch, Term term,
+             Store store) {
   const ConvAxis& height = shape.height;
   const ConvAxis& width = shape.width;
   const int64_t run = shape.group_inputs();
@@ -32,6 +34,7 @@ void SumConv(const ConvShape& shape, bool transposed, Term term, Store store) {
     const int64_t y = pixel / width.output % height.output;
     const int64_t image = pixel / width.output / height.output;
     for (int64_t channel = 0; channel < shape.output_channels; ++channel) {
+      if (watch.MustStop(shape.depth())) return;
       const int64_t first_input = channel / shape.group_outputs() * run;
       decltype(term(0, 0)) sum = 0;
       for (int64_t dy = 0; run > 0 && dy < height.taps; ++dy) {
@@ -53,7 +56,7 @@ void SumConv(const ConvShape& shape, bool transposed, Term term, Store store) {
 }
 
 template <typename Term, typename Store>
-void SumMatMul(const MatMulShape& shape, Term term, Store store) {
+void SumMatMul(const MatMulShape& shape, Watch watch, Term term, Store store) {
   int64_t output = 0;
   for (int64_t matrix = 0; matrix < shape.matrices; ++matrix) {
     const MatMulShape::Operands operands = shape.OperandsOf(matrix);
@@ -61,6 +64,7 @@ void SumMatMul(const MatMulShape& shape, Term term, Store store) {
       const int64_t a =
           operands.a * shape.rows * shape.depth + row * shape.a_row_stride();
       for (int64_t column = 0; column < shape.columns; ++column) {
+        if (watch.MustStop(shape.depth)) return;
         const int64_t b = operands.b * shape.depth * shape.columns +
                           column * shape.b_column_stride();
         decltype(term(0, 0)) sum = 0;

@@ -184,7 +184,7 @@ void QuantizedConv(const ConvShape& shape, bool transposed,
            (shape.height.output * shape.width.output * shape.output_channels);
   };
   Arithmetic(operands, image_of).Run([&](auto term, auto store) {
-    SumConv(shape, transposed, term, store);
+    SumConv(shape, transposed, operands.stopper, term, store);
   });
 }
 
@@ -195,7 +195,7 @@ void QuantizedMatMul(const MatMulShape& shape,
     return shape.OperandsOf(row / shape.rows).a * shape.rows + row % shape.rows;
   };
   Arithmetic(operands, row_of).Run([&](auto term, auto store) {
-    SumMatMul(shape, term, store);
+    SumMatMul(shape, operands.stopper, term, store);
   });
 }
 

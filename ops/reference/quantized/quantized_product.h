@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ops/reference/product/shapes.h"
+#include "ops/reference/watch.h"
 #include "ops/tensor.h"
 
 namespace weebill::schema {
@@ -12,7 +13,7 @@ struct RescaleT;
 
 namespace weebill::ops::reference {
 
-// An integer product's tensors. All after the output may be null.
+// An integer product's tensors. Those with a default may be null.
 struct QuantizedOperands {
   const Tensor* input;
   const Tensor* weights;
@@ -24,6 +25,7 @@ struct QuantizedOperands {
   const Tensor* input_zero_points = nullptr;
   // If set, the output holds the int8 that this makes of the int32 result.
   const schema::RescaleT* rescale = nullptr;
+  const Stopper* stopper = nullptr;
 };
 
 // What takes a sum of products to steps of the output. It is always finite.

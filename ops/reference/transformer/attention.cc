@@ -64,10 +64,13 @@ struct AttendingRow {
 }  // namespace
 
 void Attention(const schema::AttentionT& attrs, const AttentionShape& shape,
-               const AttentionOperands& operands, double* weights) {
+               const AttentionOperands& operands, double* weights,
+               Watch watch) {
   for (int64_t batch = 0; batch < shape.batch; ++batch) {
     for (int64_t head = 0; head < shape.heads; ++head) {
       for (int64_t query = 0; query < shape.queries; ++query) {
+        if (watch.MustStop(shape.keys * (shape.depth + shape.value_depth + 16)))
+          return;
         AttendingRow{attrs, shape, operands, batch, head, query}.Attend(
             weights);
       }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "ops/reference/watch.h"
 #include "schema/ops/transformer_generated.h"
 
 namespace weebill::ops::reference {
@@ -45,7 +46,8 @@ struct AttentionOperands {
 
 // `weights` has room for one number for each key.
 void Attention(const schema::AttentionT& attrs, const AttentionShape& shape,
-               const AttentionOperands& operands, double* weights);
+               const AttentionOperands& operands, double* weights,
+               Watch watch = {});
 
 }  // namespace weebill::ops::reference
 

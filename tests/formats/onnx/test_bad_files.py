@@ -8,6 +8,7 @@ import pytest
 from onnx import TensorProto, helper
 from support import runner
 from support.check import check_refused
+from support.greedy_models import nested_onnx_ifs
 from support.mutants import load_and_run
 from support.onnx_builder import Input, OnnxModel, one_node
 
@@ -30,14 +31,6 @@ control (float[n, 4] x, bool flag) => (float[] y, float[] z, float[] w)
 <domain: "local", opset_import: ["": 18]>
 Halves <axis> (x) => (y) { y, rest = Split <axis: int = @axis, num_outputs = 2> (x) }
 """).SerializeToString()
-
-
-def unchecked(g):
-    """The file, without the inference that may refuse it."""
-    opsets = [helper.make_opsetid(*item) for item in g.opsets.items()]
-    return helper.make_model(
-        g.graph, opset_imports=opsets, functions=g.functions
-    ).SerializeToString()
 
 
 def function(name, *calls):
@@ -78,7 +71,7 @@ def test_one_error_lists_every_blocker():
     g.output(g.node("Outer", x, domain="local", size=1), g.node("Relu", x, slope=1.0))
     g.output(g.node("Relu", x, domain="example"), g.node("CastLike", x, x))
     with pytest.raises(runner.RunnerError) as error:
-        runner.inspect(unchecked(g))
+        runner.inspect(g.unchecked())
     for blocker in [
         "InBranch (2 nodes)",
         "local.InFunction (1 node)",
@@ -111,7 +104,7 @@ def test_one_error_lists_every_blocker():
     ],
 )
 def test_bad_node(model, message):
-    check_refused(unchecked(model), message)
+    check_refused(model.unchecked(), message)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +119,7 @@ def test_bad_node(model, message):
 def test_bad_tensor(fields, message):
     g = one_node("Neg", "bad")
     g.graph.initializer.append(TensorProto(**{"name": "bad", "data_type": 1} | fields))
-    check_refused(unchecked(g), f"initializer 'bad'.*{message}")
+    check_refused(g.unchecked(), f"initializer 'bad'.*{message}")
 
 
 @pytest.mark.parametrize(
@@ -139,18 +132,11 @@ def test_bad_tensor(fields, message):
 def test_endless_functions(functions, message):
     g = one_node("F0", Input([1]), domain="local")
     g.functions = functions
-    check_refused(unchecked(g), message)
+    check_refused(g.unchecked(), message)
 
 
 def test_deep_nesting():
-    def field(number, content):
-        length = bytes(len(content) >> shift & 127 | 128 for shift in (0, 7, 14))
-        return bytes([number << 3 | 2]) + length + b"\0" + content
-
-    graph = b""
-    for _ in range(2000):
-        graph = field(1, field(5, field(6, graph)))
-    check_refused(b"\x08\x08" + field(7, graph), "nested more than 32 deep")
+    check_refused(nested_onnx_ifs(), "nested more than 32 deep")
 
 
 def mutate_node(content, rng):

@@ -275,10 +275,11 @@ absl::Status LowerIsInf(LowerContext& op) {
       positive && negative ? x.Apply(UnaryFunction::kAbs) : x, x.Like(wanted)));
 }
 
-// A comparison has a quick kernel, and is worked out for shapes at load.
 absl::Status LowerNot(LowerContext& op) {
-  Formula f(op);
-  return f.SetOutput(Equal(f.input(0), f.Number(0, ElementType::kBool)));
+  if (op.element(0) != ElementType::kBool) {
+    return Invalid("its input is ", ToString(op.type(0)), ", but must be bool");
+  }
+  return SetUnary(op, UnaryFunction::kNot);
 }
 
 absl::Status LowerWhere(LowerContext& op) {

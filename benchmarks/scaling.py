@@ -1,0 +1,226 @@
+"""Checks that a load and a first run cost about as much for each node, however many there are.
+
+    PYTHONPATH=tests build/venv/bin/python benchmarks/scaling.py [--only TEXT] [--rounds N]
+
+It compares 2,000 nodes with 20,000, in the CPU time of `weebill bench` less that for a model of
+ten nodes, and exits with 1 if a ratio is above 15. It also times the files that ask for too much,
+each of which must be stopped within a second.
+"""
+
+import argparse
+import resource
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from support import runner
+from support.greedy_models import TOO_LARGE, TOO_SLOW
+from support.onnx_builder import OnnxModel
+from support.tflite_builder import Model
+
+FOLDER = runner.ROOT / "build/scaling"
+COUNTS = (10, 2_000, 20_000)
+LARGEST_RATIO = 15
+LONGEST_REFUSAL_SECONDS = 1
+ONE_RUN = ("--runs", 1, "--warmup", 0)
+SHAPE = (1, 4, 4, 4)
+FILTER = np.full((4, 1, 1, 4), 0.25, np.float32)
+
+
+class OnnxNet:
+    """The few operators that the graphs need, under the same names as in `TfliteNet`."""
+
+    def __init__(self) -> None:
+        self.g = OnnxModel()
+        self.filter = self.g.constant(FILTER.transpose(0, 3, 1, 2))
+
+    def input(self, name: str) -> Any:
+        return self.g.input(SHAPE, name=name)
+
+    def op(self, name: str, *operands: Any) -> Any:
+        return self.g.node(name, *operands)
+
+    def transpose(self, x: Any, order: Sequence[int]) -> Any:
+        return self.g.node("Transpose", x, perm=order)
+
+    def conv(self, x: Any) -> Any:
+        return self.g.node("Conv", x, self.filter)
+
+    def shape(self, x: Any) -> Any:
+        return self.g.node("Shape", x)
+
+    def concat(self, parts: Sequence[Any]) -> Any:
+        return self.g.node("Concat", *parts, axis=0)
+
+    def finish(self, outputs: Sequence[Any]) -> bytes:
+        return self.g.output(*outputs).unchecked()
+
+
+class TfliteNet:
+    def __init__(self) -> None:
+        self.g = Model()
+        self.filter = self.g.constant(FILTER)
+
+    def input(self, name: str) -> Any:
+        return self.g.input(SHAPE, name=name)
+
+    def op(self, name: str, *operands: Any) -> Any:
+        return self.g.op(name.upper(), operands)
+
+    def transpose(self, x: Any, order: Sequence[int]) -> Any:
+        return self.g.op("TRANSPOSE", [x, order])
+
+    def conv(self, x: Any) -> Any:
+        return self.g.op("CONV_2D", [x, self.filter, None], stride_w=1, stride_h=1)
+
+    def shape(self, x: Any) -> Any:
+        return self.g.op("SHAPE", [x], np.int32, out_type=np.int32)
+
+    def concat(self, parts: Sequence[Any]) -> Any:
+        return self.g.op("CONCATENATION", parts, axis=0)
+
+    def finish(self, outputs: Sequence[Any]) -> bytes:
+        self.g.output(*outputs)
+        return bytes(self.g)
+
+
+Net = OnnxNet | TfliteNet
+# From a net, its first input and a number of nodes, to the outputs.
+Recipe = Callable[[Net, Any, int], list[Any]]
+
+
+def chain(step: Callable[[Net, Any], Any], nodes_in_step: int) -> Recipe:
+    def recipe(net: Net, x: Any, count: int) -> list[Any]:
+        for _ in range(count // nodes_in_step):
+            x = step(net, x)
+        return [x]
+
+    return recipe
+
+
+def all_alive(net: Net, x: Any, count: int) -> list[Any]:
+    """Going out and coming back, as a U-Net does."""
+    values = [x := net.op("Tanh", x) for _ in range(count // 2)]
+    for value in reversed(values):
+        x = net.op("Add", x, value)
+    return [x]
+
+
+def many_ports(net: Net, _: Any, count: int) -> list[Any]:
+    return [net.op("Tanh", net.input(f"x{i}")) for i in range(count)]
+
+
+RECIPES: dict[str, Recipe] = {
+    "elementwise": chain(lambda net, x: net.op("Add", net.op("Tanh", x), 0.5), 2),
+    "reshapes": chain(
+        lambda net, x: net.op("Reshape", net.op("Tanh", net.op("Reshape", x, [-1, 4])), [-1, 16]), 3
+    ),
+    "transposes": chain(lambda net, x: net.op("Tanh", net.transpose(x, [0, 3, 1, 2])), 2),
+    "convolutions": chain(lambda net, x: net.conv(x), 1),
+    "residuals": chain(lambda net, x: net.op("Add", x, net.op("Mul", net.conv(x), 0.01)), 3),
+    "shapes": chain(
+        lambda net, x: net.op("Tanh", net.op("Reshape", x, net.op("Mul", net.shape(x), 1))), 4
+    ),
+    "all alive": all_alive,
+    "many users": lambda net, x, count: [net.concat([net.op("Tanh", x) for _ in range(count)])],
+    "many outputs": lambda net, x, count: [net.op("Tanh", x) for _ in range(count)],
+    "many inputs": many_ports,
+}
+
+
+def scan(turns: int) -> bytes:
+    """Here the count is that of the turns."""
+    g = OnnxModel()
+    body = g.subgraph()
+    body.output(body.node("Tanh", body.input([64])))
+    rows = g.node("Expand", g.input([64], name="x"), [turns, 64])
+    return g.output(g.node("Scan", rows, body=body, num_scan_inputs=1)).unchecked()
+
+
+def saved(name: str, make: Callable[[], Any]) -> Path:
+    """Files are kept, since writing them takes longer than all else."""
+    path = FOLDER / name
+    if not path.exists():
+        path.write_bytes(bytes(make()))
+    return path
+
+
+def cpu_seconds(status: int, *arguments: object) -> float:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = used()
+    result = runner.call_capped("bench", *arguments, *ONE_RUN)
+    assert result.returncode == status, (arguments, result.returncode, result.stderr[-1000:])
+    return used() - before
+
+
+def graph_file(kind: str, format_name: str, count: int) -> Path:
+    def make() -> bytes:
+        net = OnnxNet() if format_name == "onnx" else TfliteNet()
+        return net.finish(RECIPES[kind](net, net.input("x"), count))
+
+    return saved(f"{kind} {count}.{format_name}", make)
+
+
+def cases(only: str) -> Iterator[tuple[str, list[list[object]]]]:
+    """A name, and the runner's arguments for each count."""
+    for kind in RECIPES:
+        for format_name in ("onnx", "tflite", "wbm"):
+            for shapes, flags in (("static", []), ("dynamic", ["--shape", "x=?x4x4x4"])):
+                name = f"{kind}, {format_name}, {shapes}"
+                if only not in name:
+                    continue
+                calls: list[list[object]] = []
+                for count in COUNTS:
+                    if format_name == "wbm":
+                        path = FOLDER / f"{count}.wbm"
+                        runner.output_of("convert", graph_file(kind, "onnx", count), path, *flags)
+                        calls.append([path])
+                    else:
+                        calls.append([graph_file(kind, format_name, count), *flags])
+                yield name, calls
+    if only in (name := "turns of a scan, onnx"):
+        yield name, [[saved(f"scan {n}.onnx", lambda n=n: scan(n))] for n in COUNTS]  # type: ignore
+
+
+def check_growth(only: str, rounds: int) -> bool:
+    passed = True
+    for name, calls in cases(only):
+        samples = [[cpu_seconds(0, *call) for call in calls] for _ in range(rounds)]
+        base, small, large = np.min(samples, axis=0)
+        ratio = (large - base) / (small - base)
+        passed &= bool(ratio <= LARGEST_RATIO)
+        print(
+            f"{name:34} {small - base:7.3f} s {large - base:7.3f} s {ratio:6.1f} times", flush=True
+        )
+    return passed
+
+
+def check_refusals(only: str) -> bool:
+    passed = True
+    for prefix, makers in (("too large", TOO_LARGE), ("too slow", TOO_SLOW)):
+        for kind, make in makers.items():
+            name = f"{prefix}, {kind}"
+            if only in name:
+                seconds = cpu_seconds(1, saved(name, make), "--timeout", 0.1)
+                passed &= seconds <= LONGEST_REFUSAL_SECONDS
+                print(f"{name:44} {seconds:7.3f} s", flush=True)
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", default="", help="the cases whose names have this text")
+    parser.add_argument("--rounds", type=int, default=5, help="the least time of so many counts")
+    options = parser.parse_args()
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    passed = [check_growth(options.only, options.rounds), check_refusals(options.only)]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

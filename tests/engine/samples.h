@@ -1,0 +1,34 @@
+#ifndef WEEBILL_TESTS_ENGINE_SAMPLES_H_
+#define WEEBILL_TESTS_ENGINE_SAMPLES_H_
+
+// Small models of our own, by their paths from the project's root.
+
+#include <cstdint>
+#include <vector>
+
+#include "tests/support/graph_test.h"
+
+namespace weebill::test {
+
+// A variable, an If, a While that grows, and a size from data.
+inline constexpr char kControlSample[] =
+    "tests/formats/native/version1/control.wbm";
+// Its batch, height and width are dynamic.
+inline constexpr char kProductsSample[] =
+    "tests/formats/native/version1/products.wbm";
+
+inline constexpr const char* kSamples[] = {
+    kControlSample,
+    kProductsSample,
+    "tests/formats/onnx/decoder/decoder.onnx",
+    "tests/formats/tflite/keras_exports/attention_int8.tflite",
+    "tests/formats/tflite/keras_exports/gru_f32.tflite",
+    "models/fashion_f32.tflite",
+};
+
+// Seeded floats, and integers that are 0. Each dynamic extent is `extent`.
+std::vector<Array> InputsFor(const Model& model, int64_t extent);
+
+}  // namespace weebill::test
+
+#endif  // WEEBILL_TESTS_ENGINE_SAMPLES_H_
