@@ -1,0 +1,7 @@
+package org.weebill;
+
+/** The order of the axes of a batch of images. */
+public enum ImageLayout {
+  NHWC,
+  NCHW
+}
