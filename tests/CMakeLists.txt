@@ -36,3 +36,5 @@ endforeach()
 # The rest of the runner is tested from Python, as a program.
 weebill_test(runner weebill_base
   ${CMAKE_CURRENT_SOURCE_DIR}/runner/statistics_test.cc ${PROJECT_SOURCE_DIR}/runner/timing/statistics.cc)
+
+add_subdirectory(fuzz)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from support import seeds
 from support.litert import Array, Arrays, ModelSource
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +27,7 @@ class RunnerError(Exception):
 
 
 def call(*arguments: object, under: Sequence[str] = ()) -> subprocess.CompletedProcess[str]:
+    seeds.keep(arguments)
     command = [*under, *COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=600)
 
@@ -83,6 +85,7 @@ def through_wbm() -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         yield ["--cache-dir", folder]
         assert list(Path(folder).glob("*.wbm")), "the model was not converted"
+        seeds.keep(Path(folder).glob("*.wbm"))
 
 
 def run(

@@ -1,0 +1,36 @@
+# The mutator reads flatbuffers by reflection, on one schema that includes all others.
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/schema/*.fbs)
+list(JOIN schemas "\";\ninclude \"" includes)
+file(CONFIGURE OUTPUT all.fbs CONTENT "include \"@includes@\";\n" @ONLY)
+list(TRANSFORM schemas PREPEND ${PROJECT_SOURCE_DIR}/)
+add_custom_command(OUTPUT all.bfbs
+  COMMAND ${WEEBILL_FLATC} --binary --schema --no-warnings -I ${PROJECT_SOURCE_DIR} all.fbs
+  DEPENDS ${schemas} ${CMAKE_CURRENT_BINARY_DIR}/all.fbs)
+add_custom_target(weebill_fuzz_schemas DEPENDS all.bfbs)
+
+# Other presets declare it without building it, so that it is linted.
+if(NOT WEEBILL_BUILD_FUZZER)
+  set(exclude EXCLUDE_FROM_ALL)
+endif()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_executable(weebill_fuzzer ${exclude} ${sources})
+weebill_unite_folders(weebill_fuzzer)
+add_dependencies(weebill_fuzzer weebill_fuzz_schemas)
+target_compile_definitions(weebill_fuzzer PRIVATE
+  WEEBILL_FUZZ_SCHEMAS="${CMAKE_CURRENT_BINARY_DIR}/all.bfbs")
+
+add_library(weebill_npy OBJECT EXCLUDE_FROM_ALL
+  ../../runner/data/array.cc ../../runner/data/npy.cc ../../runner/text.cc)
+target_link_libraries(weebill_npy PRIVATE weebill weebill_base)
+target_link_libraries(weebill_fuzzer PRIVATE weebill_engine weebill_npy weebill_protozero)
+
+if(WEEBILL_BUILD_FUZZER)
+  target_link_options(weebill_fuzzer PRIVATE -fsanitize=fuzzer)
+  # Coverage is counted in the code that makes decisions, and not in tests or microkernels.
+  # Tracing comparisons would slow every run, and the mutator knows which numbers matter.
+  foreach(part graph memory reference ops passes formats engine npy)
+    target_compile_options(weebill_${part} PRIVATE -fsanitize=fuzzer-no-link
+      -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
+      -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/not_counted.txt)
+  endforeach()
+endif()
