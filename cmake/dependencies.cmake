@@ -57,6 +57,20 @@ macro(weebill_linked_dependency package repository tag debian_package)
   endif()
 endmacro()
 
+# oneTBB spreads the threads that wait for its mutexes over 2,048 lists, which
+# take 80 KB of the file and of memory. Our own copy serves few threads.
+function(weebill_shrink_tbb)
+  set(folder ${TBB_source}/src/tbb)
+  set(copy ${PROJECT_BINARY_DIR}/_deps/address_waiter.cpp)
+  file(READ ${folder}/address_waiter.cpp text)
+  string(REPLACE "num_address_waiters = 2 << 10" "num_address_waiters = 32" text "${text}")
+  file(CONFIGURE OUTPUT ${copy} CONTENT "@text@" @ONLY)
+  get_target_property(sources tbb SOURCES)
+  list(TRANSFORM sources REPLACE "^address_waiter.cpp$" ${copy})
+  set_target_properties(tbb PROPERTIES SOURCES "${sources}")
+  target_include_directories(tbb PRIVATE ${folder})
+endfunction()
+
 set(ABSL_PROPAGATE_CXX_STD ON CACHE BOOL "")
 set(TBB_TEST OFF CACHE BOOL "")
 set(TBB_STRICT OFF CACHE BOOL "")
@@ -69,6 +83,9 @@ if(NOT TARGET absl::status)
 endif()
 if(NOT TARGET TBB::tbb)
   weebill_linked_dependency(TBB uxlfoundation/oneTBB v2021.8.0 onetbb)
+  if(TBB_source)
+    weebill_shrink_tbb()
+  endif()
 endif()
 
 # Of the rest we use only headers, so a cross build may use the host's.

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -107,9 +109,19 @@ class GraphBuilder {
 
   // Adds a node with one output.
   template <typename T>
-  absl::StatusOr<ValueId> Add(T op, ValueIds inputs, NodeArgs args = {}) {
-    return AddSingle(
-        MakeNode(MakeOp(std::move(op)), std::move(inputs), std::move(args)));
+  absl::StatusOr<ValueId> Add(T op, const ValueIds& inputs,
+                              NodeArgs args = {}) {
+    return AddSingle(MakeOp(std::move(op)), inputs, std::move(args));
+  }
+  // The same. These keep the vectors out of the callers' code.
+  template <typename T>
+  absl::StatusOr<ValueId> Add(T op, std::initializer_list<ValueId> inputs) {
+    return AddSingle(MakeOp(std::move(op)), inputs, {});
+  }
+  template <typename T>
+  absl::StatusOr<ValueId> Add(T op, std::initializer_list<ValueId> inputs,
+                              NodeArgs args) {
+    return AddSingle(MakeOp(std::move(op)), inputs, std::move(args));
   }
   // Adds a node with any number of outputs.
   template <typename T>
@@ -135,7 +147,8 @@ class GraphBuilder {
   graph::Graph Finish(ValueIds outputs) &&;
 
  private:
-  absl::StatusOr<ValueId> AddSingle(graph::Node node);
+  absl::StatusOr<ValueId> AddSingle(std::shared_ptr<const Op> op,
+ std::span<const ValueId> inputs, NodeArgs&& args);
   ValueId AddValue(TensorType type);
 
   ModuleBuilder& module_;
