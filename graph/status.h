@@ -59,10 +59,10 @@ namespace internal {
 template <typename T>
 using Passed = std::conditional_t<
     std::is_array_v<T>, const char*,
-    std::conditional_t<
-        std::is_signed_v<T> && std::is_integral_v<T> &&
-            !std::is_same_v<T, char>,
-        int64_t, std::conditional_t<std::is_scalar_v<T>, T, const T&>>>;
+    std::conditional_t<std::is_signed_v<T> && std::is_integral_v<T> &&
+                           !std::is_same_v<T, char>,
+                       int64_t,
+                       std::conditional_t<std::is_scalar_v<T>, T, const T&>>>;
 
 template <absl::StatusCode kCode, typename... Parts>
 [[gnu::cold, gnu::noinline]] absl::Status Format(Parts... parts) {
@@ -134,12 +134,12 @@ absl::Status WithContext(const absl::Status& status, std::string_view context);
 
 // WEEBILL_ASSIGN_OR_RETURN(const Dim size, ComputeSize());
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` is a declaration.
-#define WEEBILL_ASSIGN_OR_RETURN(target, ...)                                  \
-  ::weebill::graph::internal::Held WEEBILL_JOIN(held_, __LINE__){              \
-      (__VA_ARGS__)};                                                          \
-  if (!WEEBILL_JOIN(held_, __LINE__).result.ok()) {                            \
-    return TakeError(WEEBILL_JOIN(held_, __LINE__));                           \
-  }                                                                            \
+#define WEEBILL_ASSIGN_OR_RETURN(target, ...)                             \
+  ::weebill::graph::internal::Held WEEBILL_JOIN(held_,                    \
+                                                __LINE__){(__VA_ARGS__)}; \
+  if (!WEEBILL_JOIN(held_, __LINE__).result.ok()) {                       \
+    return TakeError(WEEBILL_JOIN(held_, __LINE__));                      \
+  }                                                                       \
   target = TakeValue(WEEBILL_JOIN(held_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)
 

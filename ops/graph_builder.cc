@@ -165,8 +165,12 @@ absl::StatusOr<ValueId> GraphBuilder::AddDims(ElementType element, Shape shape,
 }
 
 absl::StatusOr<ValueId> GraphBuilder::AddSingle(std::shared_ptr<const Op> op,
-    std::span<const ValueId> inputs, NodeArgs&& args) {
-  WEEBILL_ASSIGN_OR_RETURN(const ValueIds outputs, AddNode(MakeNode(std::move(op), {inputs.begin(), inputs.end()}, std::move(args))));
+                                                std::span<const ValueId> inputs,
+                                                NodeArgs&& args) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueIds outputs,
+      AddNode(MakeNode(std::move(op), {inputs.begin(), inputs.end()},
+                       std::move(args))));
   return outputs[0];
 }
 

@@ -148,7 +148,8 @@ class GraphBuilder {
 
  private:
   absl::StatusOr<ValueId> AddSingle(std::shared_ptr<const Op> op,
- std::span<const ValueId> inputs, NodeArgs&& args);
+                                    std::span<const ValueId> inputs,
+                                    NodeArgs&& args);
   ValueId AddValue(TensorType type);
 
   ModuleBuilder& module_;

@@ -34,7 +34,8 @@ absl::Status NormalizeWithin(graph::Graph& graph, ops::ModuleBuilder& budget) {
       graph, budget,
       {FoldMovedConstant, TransposeAsReshape, MergeReshapes, MergeConversions,
        DropIdentity, ComputeBeforeReshape, PadAfterReshape, FoldPadIntoConv,
-       FoldTransposeIntoWeights, FoldAffineIntoWeights, RelabelBeforePad, RescaleBeforeReshape, MergeIntoRescale, TabulateBytes});
+       FoldTransposeIntoWeights, FoldAffineIntoWeights, RelabelBeforePad,
+       RescaleBeforeReshape, MergeIntoRescale, TabulateBytes});
   ApplyRewrites(
       graph, budget,
       {BroadcastOuterProduct, ConvolvePartsOfConcat, ConvolveBeforeEnlarging});
@@ -76,7 +77,8 @@ absl::Status Fuse(graph::Graph& graph) {
       WEEBILL_RETURN_IF_ERROR(Fuse(subgraph));
     }
   }
-  ApplyRewrites(graph, {FuseIntoEpilogue, FuseResidualIntoNorm, FuseRescaleIntoProduct, FuseRescaledBinary});
+  ApplyRewrites(graph, {FuseIntoEpilogue, FuseResidualIntoNorm,
+                        FuseRescaleIntoProduct, FuseRescaledBinary});
   // Last, because a chain takes no epilogue.
   ApplyRewrites(graph, {JoinConvolutions});
   return Validate(graph);

@@ -4,7 +4,7 @@
 #include "engine/api/boundary.h"
 #include "engine/c/arguments.h"
 #include "engine/c/handles.h"
-#include "engine/compile/compiled_model.h"
+#include "engine/compile/directory.h"
 
 namespace weebill::engine::c {
 namespace {
@@ -29,9 +29,9 @@ weebill_status FindIn(const weebill_entry_point* entry_point, bool is_input,
   return Call([&] {
     const auto& entry = *static_cast<const EntryPoint*>(
         Required(Required(entry_point, "entry_point")->internal, "internal"));
-    *Required(index, "index") = IndexOf(
-        FindTensor(is_input ? entry.inputs : entry.outputs,
-                   Required(name, "name"), is_input ? "input" : "output"));
+    const Directory tensors(is_input ? "input" : "output",
+                            is_input ? entry.inputs : entry.outputs);
+    *Required(index, "index") = IndexOf(tensors.Find(Required(name, "name")));
   });
 }
 
@@ -74,7 +74,8 @@ WEEBILL_API const weebill_entry_point* weebill_model_entry_point(
     const weebill_model* model, size_t index) {
   const weebill_entry_point* entry_point = nullptr;
   Call([&] {
-    IndexOf(FindEntryPoint(ModelOf(model).entry_points(), index));
+    const std::vector<EntryPoint>& entries = ModelOf(model).entry_points();
+    if (index >= entries.size()) IndexOf(Directory(entries).Find(index));
     entry_point = &model->described->entry_points()[index];
   });
   return entry_point;
@@ -84,7 +85,7 @@ WEEBILL_API weebill_status weebill_model_find_entry_point(
     const weebill_model* model, const char* name, size_t* index) {
   return Call([&] {
     *Required(index, "index") = IndexOf(
-        FindEntryPoint(ModelOf(model).entry_points(), Required(name, "name")));
+        Directory(ModelOf(model).entry_points()).Find(Required(name, "name")));
   });
 }
 

@@ -65,7 +65,8 @@ std::string OperatorName(const graph::Node& node) {
     }
     return name + ")";
   }
-  if (const auto* custom = ops::As<ops::Custom>(node)) return custom->attrs.name;
+  if (const auto* custom = ops::As<ops::Custom>(node))
+    return custom->attrs.name;
   if (const auto* unary = ops::As<ops::Unary>(node)) {
     name = FunctionName(unary->attrs.function);
   } else if (const auto* binary = ops::As<ops::Binary>(node)) {

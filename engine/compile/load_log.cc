@@ -18,9 +18,8 @@ void LogReferenceNodes(const Program& program, int& count) {
     if (prepared.kind == ProgramNode::Kind::kKernel &&
         prepared.kernel->name().find("reference") != std::string_view::npos &&
         ++count <= kMostNodesLogged) {
-      Log(LogLevel::kWarning,
-          {Describe(node), " runs a slow reference loop: ",
-           WhyReference(program.graph, node)});
+      Log(LogLevel::kWarning, {Describe(node), " runs a slow reference loop: ",
+                               WhyReference(program.graph, node)});
     }
     for (const Program& subprogram : prepared.subprograms) {
       LogReferenceNodes(subprogram, count);

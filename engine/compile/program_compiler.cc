@@ -154,8 +154,10 @@ absl::Status ProgramCompiler::PrepareKernel(const Graph& graph,
   prepared.kind = KindOf(node);
   const ops::PrepareContext in(graph, node, options_.isa, weights_);
   const auto* custom = ops::As<ops::Custom>(node);
-  WEEBILL_ASSIGN_OR_RETURN(prepared.kernel,
-custom != nullptr ? options_.custom_operators.Prepare(custom->attrs, in) : ops::OpOf(node).Prepare(in));
+  WEEBILL_ASSIGN_OR_RETURN(
+      prepared.kernel,
+      custom != nullptr ? options_.custom_operators.Prepare(custom->attrs, in)
+                        : ops::OpOf(node).Prepare(in));
   for (const ValueId id : node.inputs) {
     if (id == kNoValue || !graph.values[id].constant) continue;
     const graph::Constant& constant = *graph.values[id].constant;

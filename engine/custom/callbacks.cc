@@ -87,9 +87,9 @@ absl::Status NodeCallbacks::AskShapeRule(std::span<const TensorView> inputs,
     for (size_t i = 0; status.ok() && i < outputs.size(); ++i) {
       const Shape& shape = outputs[i].shape;
       // Only a shape that was too long differs from its own extents.
-      status = ToPublic(shape == Shape(shape.extents())
-                            ? CheckValid(outputs[i].type)
-                            : CheckValid(shape));
+      status =
+          ToPublic(shape == Shape(shape.extents()) ? CheckValid(outputs[i].type)
+                                                   : CheckValid(shape));
     }
     return status;
   });

@@ -44,7 +44,8 @@ class CustomKernel final : public ops::Kernel {
     for (int i = 0; i < count; ++i) {
       const ops::Tensor& output = in.output(i);
       WEEBILL_RETURN_IF_ERROR(CheckOutput(types[i], output, i));
-      if (gives_shapes_) std::ranges::copy(types[i].shape, output.as<int64_t>());
+      if (gives_shapes_)
+        std::ranges::copy(types[i].shape, output.as<int64_t>());
       outputs[i] = {types[i].type, types[i].shape, output.data, output.bytes()};
     }
     if (gives_shapes_) return absl::OkStatus();

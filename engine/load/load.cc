@@ -32,7 +32,7 @@ absl::StatusOr<Model> LoadEntry(const memory::MappedFile& file,
                                .fp16_arithmetic = options.fp16_arithmetic,
                                .limits = options.limits,
                                .threads = options.threads,
- .custom_operators = options.custom_operators});
+                               .custom_operators = options.custom_operators});
 }
 
 absl::StatusOr<Model> BuildEntry(const CacheEntry& entry, const Source& source,

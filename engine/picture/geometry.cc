@@ -34,11 +34,10 @@ absl::Status CheckRegion(const Region& region) {
       in_reach(region.angle) && region.width > 0 && region.height > 0) {
     return absl::OkStatus();
   }
-  return graph::Invalid("the region is ", region.width, "x", region.height,
-                        " at (", region.center_x, ", ", region.center_y,
-                        ") with the angle ", region.angle,
-                        ", but needs a positive size, and no number beyond ",
-                        kFarthest);
+  return graph::Invalid(
+      "the region is ", region.width, "x", region.height, " at (",
+      region.center_x, ", ", region.center_y, ") with the angle ", region.angle,
+      ", but needs a positive size, and no number beyond ", kFarthest);
 }
 
 Sides SidesOf(const Region& region, const PictureOptions& options) {
@@ -112,9 +111,9 @@ std::array<double, 6> MatrixOf(const Region& region, const Sides& sides,
                                ops::PixelSpan columns, ops::PixelSpan rows) {
   const double across = sides.across.length / (columns.end - columns.first);
   const double down = sides.down.length / (rows.end - rows.first);
-  std::array<double, 6> m = {
-      sides.across.x * across, sides.down.x * down, region.center_x,
-      sides.across.y * across, sides.down.y * down, region.center_y};
+  std::array<double, 6> m = {sides.across.x * across, sides.down.x * down,
+                             region.center_x,         sides.across.y * across,
+                             sides.down.y * down,     region.center_y};
   const double middle_x = (columns.first + columns.end) / 2.0;
   const double middle_y = (rows.first + rows.end) / 2.0;
   m[2] -= m[0] * middle_x + m[1] * middle_y;
@@ -147,7 +146,7 @@ absl::Status PlanGeometry(const Picture& picture, const PictureOptions& options,
   if (options.antialias) {
     const std::array<double, 6>& m = geometry.matrix;
     geometry.average = {std::sqrt(std::max(m[0] * m[0] + m[1] * m[1], 1.0)),
-                       std::sqrt(std::max(m[3] * m[3] + m[4] * m[4], 1.0))};
+                        std::sqrt(std::max(m[3] * m[3] + m[4] * m[4], 1.0))};
   }
   return absl::OkStatus();
 }

@@ -157,9 +157,8 @@ absl::Status PlanPicture(const TensorInfo& input, const Picture& picture,
                          const PictureOptions& options, PicturePlan& plan) {
   absl::Status status = PlanSteps(input, picture, options, plan);
   if (status.ok()) return status;
-  return graph::MakeError(
-      status.code(),
-      {"a picture for input '", input.name, "': ", status.message()});
+  return graph::MakeError(status.code(), {"a picture for input '", input.name,
+                                          "': ", status.message()});
 }
 
 PictureTransform WritePicture(const PicturePlan& plan, Isa isa, void* data) {

@@ -10,7 +10,7 @@ namespace weebill::engine {
 absl::StatusOr<PictureTransform> Session::SetPicture(
     Key key, const Picture& picture, const PictureOptions& options) {
   const std::vector<TensorInfo>& inputs = entry_point().inputs;
-  WEEBILL_ASSIGN_OR_RETURN(const int index, FindTensor(inputs, key, "input"));
+  WEEBILL_ASSIGN_OR_RETURN(const int index, FindInput(key));
   PicturePlan plan;
   WEEBILL_RETURN_IF_ERROR(PlanPicture(inputs[index], picture, options, plan));
   const ElementType type = inputs[index].type;

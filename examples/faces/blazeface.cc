@@ -96,10 +96,9 @@ std::vector<Detection> ReadDetections(std::span<const float> numbers,
 
   std::vector<Detection> detections;
   for (auto best = candidates.begin(); best != candidates.end();) {
-    const auto others =
-        std::stable_partition(best + 1, candidates.end(), [&](const auto& d) {
-          return IsSameFace(best->box, d.box);
-        });
+    const auto others = std::stable_partition(
+        best + 1, candidates.end(),
+        [&](const auto& d) { return IsSameFace(best->box, d.box); });
     detections.push_back(Merge({best, others}));
     best = others;
   }

@@ -36,9 +36,9 @@ std::span<const float> Floats(const weebill::Executor& executor, int output,
                               int count, const std::string& expected_model) {
   const std::span floats = Take(executor.Output(output)).elements<float>();
   if (std::ssize(floats) != count) {
-    throw std::runtime_error("a model's output has " +
-                             std::to_string(floats.size()) + " floats, but " +
-                             expected_model + " gives " + std::to_string(count));
+    throw std::runtime_error(
+        "a model's output has " + std::to_string(floats.size()) +
+        " floats, but " + expected_model + " gives " + std::to_string(count));
   }
   return floats;
 }
@@ -70,7 +70,8 @@ std::vector<Face> FaceFinder::Find(const weebill::Picture& frame,
   Check(detector_.Run());
 
   const std::string model = "the short-range BlazeFace";
-  const auto numbers = Floats(detector_, 0, kAnchors * kNumbersPerAnchor, model);
+  const auto numbers =
+      Floats(detector_, 0, kAnchors * kNumbersPerAnchor, model);
   const auto logits = Floats(detector_, 1, kAnchors, model);
   std::vector<Face> faces;
   for (const Detection& found : ReadDetections(numbers, logits)) {

@@ -74,8 +74,10 @@ const Lowering* FindLowering(const NodeMessage& node, int64_t opset) {
   return nullptr;
 }
 
-bool IsRegistered(const NodeMessage& node, const ops::CustomRegistry* registry) {
-  return !node.domain.empty() && ops::IsRegistered(registry, node.OperatorName());
+bool IsRegistered(const NodeMessage& node,
+                  const ops::CustomRegistry* registry) {
+  return !node.domain.empty() &&
+         ops::IsRegistered(registry, node.OperatorName());
 }
 
 Names AttributeWords(const Lowering& row) {
@@ -89,7 +91,7 @@ Names AttributeWords(const Lowering& row) {
 
 absl::Status CheckSupported(const ModelMessage& model,
                             std::span<const NodeMessage* const> nodes,
- const ops::CustomRegistry* registry) {
+                            const ops::CustomRegistry* registry) {
   // Each with the function that it is in, if any.
   std::vector<std::pair<const NodeMessage*, const FunctionMessage*>> waiting;
   for (const NodeMessage* node : nodes) waiting.emplace_back(node, nullptr);

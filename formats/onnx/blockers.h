@@ -30,7 +30,7 @@ Names AttributeWords(const Lowering& row);
 // nodes, their subgraphs, and the functions that they call.
 absl::Status CheckSupported(const ModelMessage& model,
                             std::span<const NodeMessage* const> nodes,
- const ops::CustomRegistry* registry);
+                            const ops::CustomRegistry* registry);
 
 }  // namespace weebill::formats::onnx
 

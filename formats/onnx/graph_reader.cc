@@ -132,7 +132,9 @@ absl::Status GraphReader::ReadNode(const NodeMessage& node) {
   WEEBILL_ASSIGN_OR_RETURN(AttributesByName attributes,
                            ResolveAttributes(node));
   const auto first_new = static_cast<ValueId>(builder_.graph().values.size());
-  const FunctionMessage* function = IsRegistered(node, model_.custom_operators) ? nullptr : model_.file.FunctionOf(node);
+  const FunctionMessage* function = IsRegistered(node, model_.custom_operators)
+                                        ? nullptr
+                                        : model_.file.FunctionOf(node);
   WEEBILL_ASSIGN_OR_RETURN(
       Bindings outputs,
       function != nullptr

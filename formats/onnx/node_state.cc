@@ -130,7 +130,9 @@ absl::StatusOr<Bindings> NodeState::Lower() && {
   const int64_t opset = OpsetOf(node_, reader_.model().file,
                                 call != nullptr ? &call->function : nullptr);
   // `CheckSupported` has found the row.
-  const Lowering& row = IsRegistered(node_, reader_.model().custom_operators) ? RegisteredLowering() : *FindLowering(node_, opset);
+  const Lowering& row = IsRegistered(node_, reader_.model().custom_operators)
+                            ? RegisteredLowering()
+                            : *FindLowering(node_, opset);
   opset_ = static_cast<int>(opset);
   WEEBILL_RETURN_IF_ERROR(CheckArity(row));
   WEEBILL_RETURN_IF_ERROR(CheckInputs(row));

@@ -234,7 +234,8 @@ absl::StatusOr<graph::Module> ModelReader::Read() {
   } else {
     nodes = FindNeeded(file_.graph, names_).nodes;
   }
-  WEEBILL_RETURN_IF_ERROR(CheckSupported(file_, nodes, options_.custom_operators));
+  WEEBILL_RETURN_IF_ERROR(
+      CheckSupported(file_, nodes, options_.custom_operators));
   if (outputs_.empty()) return Invalid("the model has no outputs");
 
   {

@@ -33,7 +33,8 @@ size_t ReadFlexValue(const flexbuffers::Reference& value,
 
 std::optional<std::vector<ops::CustomAttribute>> ReadFlexOptions(
     std::span<const uint8_t> options) {
-  // An aligned copy, with a zero since the verifier does not check that keys end.
+  // An aligned copy, with a zero since the verifier does not check that keys
+  // end.
   std::vector<uint8_t> bytes(options.begin(), options.end());
   bytes.push_back(0);
   if (options.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||

@@ -89,7 +89,8 @@ absl::StatusOr<Operators> NeededOperators(File& file,
   return kept;
 }
 
-absl::Status CheckSupported(File& file, Operators operators, const ops::CustomRegistry* registry) {
+absl::Status CheckSupported(File& file, Operators operators,
+                            const ops::CustomRegistry* registry) {
   std::map<std::string, int> missing;
   std::string_view hint;
   graph::HashSet<int> called;

@@ -24,7 +24,7 @@ absl::StatusOr<Operators> NeededOperators(File& file,
 // One error that lists all that is unsupported among these operators, and in
 // the subgraphs that they call.
 absl::Status CheckSupported(File& file, Operators operators,
- const ops::CustomRegistry* registry);
+                            const ops::CustomRegistry* registry);
 
 }  // namespace weebill::formats::tflite
 

@@ -144,7 +144,8 @@ absl::StatusOr<std::vector<Entry>> Outline(File& file,
     entries.push_back(std::move(entry));
   }
   WEEBILL_RETURN_IF_ERROR(CheckOptionNames(options, inputs, tensors));
-  WEEBILL_RETURN_IF_ERROR(CheckSupported(file, std::move(operators), options.custom_operators));
+  WEEBILL_RETURN_IF_ERROR(
+      CheckSupported(file, std::move(operators), options.custom_operators));
   return entries;
 }
 

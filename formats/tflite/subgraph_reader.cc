@@ -294,7 +294,9 @@ absl::Status SubgraphReader::ReadOperator(const fb::Operator& op,
 
   LowerContext context(*this, op, builtin, std::move(inputs),
                        std::move(encodings), custom.as<uint8_t>());
-  WEEBILL_RETURN_IF_ERROR(&lowering == &kRegisteredRow ? LowerRegistered(context, op) : lowering.lower(context));
+  WEEBILL_RETURN_IF_ERROR(&lowering == &kRegisteredRow
+                              ? LowerRegistered(context, op)
+                              : lowering.lower(context));
   if (std::ranges::count(context.outputs(), kNoValue) != 0) {
     return Invalid("it has ", outputs.size(), " outputs, but makes fewer");
   }
@@ -325,8 +327,8 @@ absl::Status SubgraphReader::ReadOperators(const Operators& operators) {
     WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, model_.file.IdOf(*op));
     const Lowering* lowering = FindLowering(id, model_.custom_operators);
     if (lowering == nullptr) {
- return CheckSupported(model_.file, {op}, model_.custom_operators);
-}
+      return CheckSupported(model_.file, {op}, model_.custom_operators);
+    }
     const std::string name = NodeName(*op, id);
     builder_.set_scope(name);
     if (const absl::Status status = ReadOperator(*op, *lowering);

@@ -20,8 +20,9 @@ absl::Status CheckRescaleZeroPoint(const Tensor& zero_point,
 
 absl::Status CheckRescaleSigns(const Operator& op, const fb::Rescale& rescale) {
   if (rescale.input_unsigned() && rescale.output_unsigned()) {
-    return Invalid("its input and output are both unsigned, but one at most "
-                   "may be");
+    return Invalid(
+        "its input and output are both unsigned, but one at most "
+        "may be");
   }
   if (!rescale.input_unsigned() && !rescale.output_unsigned()) {
     return absl::OkStatus();

@@ -87,9 +87,8 @@ std::string OperatorName(fb::Op code) {
 absl::Status Blame(const Operator& op, const absl::Status& status) {
   if (status.ok()) return status;
   const std::string name(op.outputs.empty() ? "" : op.output().name);
-  return graph::WithContext(
-      status,
-      absl::StrCat("node '", name, "' (", OperatorName(op.code()), ")"));
+  return graph::WithContext(status, absl::StrCat("node '", name, "' (",
+                                                 OperatorName(op.code()), ")"));
 }
 
 }  // namespace weebill::formats::tosa

@@ -33,8 +33,8 @@ struct Tensor {
   std::string_view name;
   DType type = DType::UNKNOWN;
   std::vector<int64_t> shape;
-  graph::Constant data;  // As the file has it, so perhaps misaligned.
-  bool constant = false;  // Whether CONST or CONST_SHAPE makes it.
+  graph::Constant data;       // As the file has it, so perhaps misaligned.
+  bool constant = false;      // Whether CONST or CONST_SHAPE makes it.
   std::string_view variable;  // The name of the variable that it stands for.
   // Null for an input or a variable, and until the block has been checked.
   const Operator* writer = nullptr;

@@ -47,7 +47,8 @@ absl::StatusOr<ValueIds> BlockBuilder::Build(const Block& block,
                                              ops::GraphBuilder& builder,
                                              const ValueIds& arguments) {
   WEEBILL_RETURN_IF_ERROR(file_.Charge(block.tensors.size() * sizeof(ValueId)));
-  BlockValues call = {block, builder, ValueIds(block.tensors.size(), graph::kNoValue)};
+  BlockValues call = {block, builder,
+                      ValueIds(block.tensors.size(), graph::kNoValue)};
   for (size_t i = 0; i < arguments.size(); ++i) {
     call.values[block.IndexOf(block.inputs[i])] = arguments[i];
   }
@@ -57,7 +58,8 @@ absl::StatusOr<ValueIds> BlockBuilder::Build(const Block& block,
   return Read(block.outputs, call);
 }
 
-absl::Status BlockBuilder::BuildOperator(const Operator& op, BlockValues& call) {
+absl::Status BlockBuilder::BuildOperator(const Operator& op,
+                                         BlockValues& call) {
   auto& [block, builder, values] = call;
   // Blocks that call each other often multiply the work, though it may leave no
   // node to count.
@@ -68,8 +70,7 @@ absl::Status BlockBuilder::BuildOperator(const Operator& op, BlockValues& call) 
   if (op.code() == fb::Op::CONST_SHAPE) return absl::OkStatus();
   const std::string name(op.outputs.empty() ? block.name : op.output().name);
   builder.set_scope(name);
-  WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs,
-                           Read(op.inputs, call));
+  WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, Read(op.inputs, call));
   const auto first_new = static_cast<ValueId>(builder.graph().values.size());
   LowerContext context(op, call, std::move(inputs));
   ValueIds results;

@@ -230,7 +230,8 @@ absl::Status CheckSameTensors(std::span<const Tensor* const> ours,
                    "s, but must have ", ours.size(), ", like the ", what);
   }
   for (size_t i = 0; i < ours.size(); ++i) {
-    if (ours[i]->type != theirs[i]->type || ours[i]->shape != theirs[i]->shape) {
+    if (ours[i]->type != theirs[i]->type ||
+        ours[i]->shape != theirs[i]->shape) {
       return Invalid(kind, " ", i, " of block '", block.name, "' is ",
                      ToString(*theirs[i]), ", but must be ", ToString(*ours[i]),
                      ", as among the ", what);

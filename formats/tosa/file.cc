@@ -37,7 +37,8 @@ absl::Status VerifyFile(std::span<const uint8_t> tables) {
       *flatbuffers::GetRoot<fb::Stamp>(tables.data())->version();
   if (version.major_number() != 1 || version.minor_number() < 0 ||
       version.minor_number() > 1) {
-    return WrongVersion(version, "; convert the model again with current tools");
+    return WrongVersion(version,
+                        "; convert the model again with current tools");
   }
   WEEBILL_RETURN_IF_ERROR(Verify<fb::Graph>(tables));
   // Arm's tools stamp 1.1 by default, and it only adds to 1.0. But its early
@@ -109,10 +110,10 @@ graph::Constant File::Inside(const flatbuffers::Vector<uint8_t>* data) const {
 absl::Status File::ReadTensors(const fb::Block& table, Block& block) {
   for (int i = 0; i < SizeOf(table.tensors()); ++i) {
     const fb::Tensor& declared = *table.tensors()->Get(i);
-    WEEBILL_RETURN_IF_ERROR(budget_.Charge(
-        sizeof(Tensor) + SizeOf(declared.name()) +
-        SizeOf(declared.variable_name()) +
-        SizeOf(declared.shape()) * sizeof(int64_t)));
+    WEEBILL_RETURN_IF_ERROR(
+        budget_.Charge(sizeof(Tensor) + SizeOf(declared.name()) +
+                       SizeOf(declared.variable_name()) +
+                       SizeOf(declared.shape()) * sizeof(int64_t)));
     Tensor& tensor = block.tensors.emplace_back(
         Tensor{TextOf(declared.name()), declared.type()});
     if (declared.shape() != nullptr) {

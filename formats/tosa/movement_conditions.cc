@@ -17,9 +17,8 @@ absl::StatusOr<std::vector<int64_t>> ShapeOperand(const Tensor& operand,
   }
   std::vector<int64_t> values = operand.Integers();
   for (const int64_t value : values) {
-    WEEBILL_RETURN_IF_ERROR(
-        ExpectRange("an element of its " + std::string(what), value, least,
-                    INT32_MAX));
+    WEEBILL_RETURN_IF_ERROR(ExpectRange(
+        "an element of its " + std::string(what), value, least, INT32_MAX));
   }
   return values;
 }
@@ -100,7 +99,8 @@ absl::Status CheckTranspose(const Operator& op) {
     WEEBILL_RETURN_IF_ERROR(
         ExpectRange("an element of perms", axis, 0, input.rank() - 1));
     if ((seen >> axis & 1) != 0) {
-      return Invalid("perms has ", axis, " twice, but must have each axis once");
+      return Invalid("perms has ", axis,
+                     " twice, but must have each axis once");
     }
     seen |= 1 << axis;
     shape.push_back(input.shape[axis]);

@@ -23,7 +23,8 @@ absl::StatusOr<std::vector<int>> FindWriters(const Block& block) {
   };
   for (const Tensor* input : block.inputs) {
     if (!input->variable.empty()) {
-      return Invalid("input '", input->name, "' is a variable, but must not be");
+      return Invalid("input '", input->name,
+                     "' is a variable, but must not be");
     }
     WEEBILL_RETURN_IF_ERROR(claim(input, kWrittenOutside));
   }
@@ -89,7 +90,8 @@ absl::Status CheckAllWritten(const Block& block) {
 
 void DropUnneeded(Block& block) {
   std::vector<bool> needed(block.tensors.size());
-  for (const Tensor* output : block.outputs) needed[block.IndexOf(output)] = true;
+  for (const Tensor* output : block.outputs)
+    needed[block.IndexOf(output)] = true;
   const auto is_needed = [&](const Tensor* tensor) {
     return needed[block.IndexOf(tensor)] || !tensor->variable.empty();
   };

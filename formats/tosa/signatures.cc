@@ -98,10 +98,9 @@ constexpr Operands kAveragePool = {
     Ranked("input", 0, 4), ConstantNumber("input_zp", 0),
     ConstantNumber("output_zp", 0), Ranked("output", 0, 4)};
 constexpr Operands kMaxPool = {Ranked("input", 0, 4), Ranked("output", 0, 4)};
-constexpr Operands kResize = {Ranked("input", 0, 4), ConstantList("scale", 2),
-                              ConstantList("offset", 2),
-                              ConstantList("border", 2),
-                              Ranked("output", 1, 4)};
+constexpr Operands kResize = {
+    Ranked("input", 0, 4), ConstantList("scale", 2), ConstantList("offset", 2),
+    ConstantList("border", 2), Ranked("output", 1, 4)};
 constexpr Operands kFft = {
     Ranked("input_real", 0, 3), Ranked("input_imag", 0, 3),
     Ranked("output_real", 0, 3), Ranked("output_imag", 0, 3)};

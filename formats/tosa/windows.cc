@@ -194,7 +194,8 @@ absl::Status CheckResize(const Operator& op) {
   }
   for (const int axis : {0, 1}) {
     WEEBILL_ASSIGN_OR_RETURN(
-        shape[axis + 1], ResizedExtent(ResizeAxisOf(op, axis), shape[axis + 1]));
+        shape[axis + 1],
+        ResizedExtent(ResizeAxisOf(op, axis), shape[axis + 1]));
   }
   return ExpectShape(op.output(), "output", shape);
 }

@@ -31,7 +31,8 @@ struct TensorScale {
 // One use of a custom operator in a model. It is valid during the callback.
 // All of it comes from the model's file, so check whatever you rely on.
 struct CustomCall {
-  std::span<const TensorView> inputs;  // One that is left out has the shape [0].
+  std::span<const TensorView>
+      inputs;  // One that is left out has the shape [0].
   std::span<const TensorScale> input_scales;
   std::span<const TensorScale> output_scales;
   // A TFLite node's custom options, as the file has them.

@@ -40,7 +40,8 @@ std::vector<CustomAttribute> AttributesOf(const schema::CustomT& attrs);
 // What a shape rule says of an output at load.
 struct CustomResult {
   ElementType element;
-  std::vector<std::optional<Dim>> extents;  // Nothing where only a run can tell.
+  std::vector<std::optional<Dim>>
+      extents;  // Nothing where only a run can tell.
 };
 
 // The app's operators, as readers see them.
@@ -55,7 +56,8 @@ class CustomRegistry {
 };
 
 // A null registry has none.
-inline bool IsRegistered(const CustomRegistry* registry, std::string_view name) {
+inline bool IsRegistered(const CustomRegistry* registry,
+                         std::string_view name) {
   return registry != nullptr && registry->Has(name);
 }
 

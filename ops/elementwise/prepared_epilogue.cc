@@ -210,7 +210,8 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
   prepared.min_ = range.min;
   prepared.max_ = range.max;
   if (is_gemm) prepared.slopes_ = TakeSlopes(stages, in);
-  prepared.functions_ = Functions::Of(MakeFunctions(stages, source, in, nullptr));
+  prepared.functions_ =
+      Functions::Of(MakeFunctions(stages, source, in, nullptr));
   return prepared;
 }
 
@@ -218,8 +219,9 @@ PreparedEpilogue PreparedEpilogue::After(UnaryMap& producer,
                                          const Epilogue& epilogue,
                                          const PrepareContext& in) {
   PreparedEpilogue prepared;
-  prepared.functions_ = Functions::Of(MakeFunctions(
-      epilogue.stages, &in.result(), in, producer.is_table() ? &producer : nullptr));
+  prepared.functions_ =
+      Functions::Of(MakeFunctions(epilogue.stages, &in.result(), in,
+                                  producer.is_table() ? &producer : nullptr));
   return prepared;
 }
 

@@ -76,9 +76,9 @@ void RescaleMap::Load(const void* input, int64_t count, int32_t* values) const {
   if (input_ == ElementType::kInt32) {
     std::memcpy(values, input, count * sizeof(int32_t));
   } else if (input_ == ElementType::kInt16) {
-    (attrs_.unsigned_input ? LoadLess<uint16_t>
-                           : LoadLess<int16_t>)(input, count, zero_point,
-                                                values);
+    (attrs_.unsigned_input
+         ? LoadLess<uint16_t>
+         : LoadLess<int16_t>)(input, count, zero_point, values);
   } else if (attrs_.unsigned_input) {
     LoadLess<uint8_t>(input, count, zero_point, values);
   } else {

@@ -44,8 +44,8 @@ class RescaleMap {
   FixedPointScales scales_;
   ElementType input_;
   ElementType result_;
-  bool narrows_;      // To signed bytes.
-  bool keeps_int32_;  // The result has no zero point and no clamp.
+  bool narrows_;         // To signed bytes.
+  bool keeps_int32_;     // The result has no zero point and no clamp.
   int left_shift_ = -1;  // If that is all that it does to int8.
 };
 

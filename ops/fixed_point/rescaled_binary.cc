@@ -18,10 +18,10 @@ void SpreadOperand(const BinaryOperand& operand, size_t size,
   const size_t row_bytes = block.columns * size;
   for (int64_t row = 0; row < block.rows; ++row, to += row_bytes) {
     size_t filled = operand.repeats ? size : row_bytes;
-    std::memcpy(
-        to,
-        static_cast<const std::byte*>(operand.data) + row * operand.stride * size,
-        filled);
+    std::memcpy(to,
+                static_cast<const std::byte*>(operand.data) +
+                    row * operand.stride * size,
+                filled);
     for (; filled < row_bytes; filled *= 2) {
       std::memcpy(to + filled, to, std::min(filled, row_bytes - filled));
     }
@@ -88,7 +88,8 @@ class RescaledBinaryKernel final : public Kernel {
     // The maps take turns to write these two, and the last writes `own`.
     size_t left = before_[side].size();
     const auto target = [&] { return left % 2 == 0 ? &own : &between; };
-    if (operand.repeats || (block.rows > 1 && operand.stride != block.columns)) {
+    if (operand.repeats ||
+        (block.rows > 1 && operand.stride != block.columns)) {
       SpreadOperand(operand, ElementSize(in.input(side).element()), block,
                     reinterpret_cast<std::byte*>(target()->at));
       values = target()->at;

@@ -117,9 +117,8 @@ Proposal RescaleBeforeReshape(const GraphView& graph, const Node& node) {
   return Patch{
       .inputs = {source},
       .absorbed = node.inputs,
-      .build = [&node, &result](
-                   ops::GraphBuilder& builder,
-                   const ValueIds& in) -> absl::StatusOr<ValueIds> {
+      .build = [&node, &result](ops::GraphBuilder& builder, const ValueIds& in)
+          -> absl::StatusOr<ValueIds> {
         WEEBILL_ASSIGN_OR_RETURN(
             const ValueIds computed,
             builder.AddNode(

@@ -29,7 +29,9 @@ class ByteFunction {
 
   ValueId source() const { return source_; }
   // Other formats' nodes, and a lone table, are quick as they are.
-  bool is_worth_a_table() const { return rescales_ > 0 || (tables_ > 0 && nodes_.size() > 1); }
+  bool is_worth_a_table() const {
+    return rescales_ > 0 || (tables_ > 0 && nodes_.size() > 1);
+  }
 
   // Returns false if the node is no such function.
   bool Collect(const Node& node) {
@@ -62,15 +64,16 @@ class ByteFunction {
                             graph::Constant::From(std::move(bytes))));
     ValueIds made;  // By each of `nodes_`.
     for (const Node* node : nodes_) {
-      Node copy = {.op = node->op, .inputs = node->inputs, .result = node->result};
+      Node copy = {
+          .op = node->op, .inputs = node->inputs, .result = node->result};
       for (ValueId& id : copy.inputs) {
         const graph::Value& value = graph_.value(id);
         if (id == source_) {
           id = all;
         } else if (value.constant) {
           WEEBILL_ASSIGN_OR_RETURN(
-              id,
-              builder.AddConstant({value.type.encoding(), {}}, *value.constant));
+              id, builder.AddConstant({value.type.encoding(), {}},
+                                      *value.constant));
         } else {
           id = made[std::ranges::find(nodes_, graph_.producer(id)) -
                     nodes_.begin()];

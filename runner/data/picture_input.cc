@@ -123,8 +123,8 @@ Scaling ChooseScaling(const TensorInfo& input, int channels,
 }
 
 // A dynamic size takes the picture's own, and a dynamic batch is 1.
-std::vector<int64_t> ExtentsFor(const DecodedPicture& picture, const TensorInfo& input,
-                                const Axes& axes) {
+std::vector<int64_t> ExtentsFor(const DecodedPicture& picture,
+                                const TensorInfo& input, const Axes& axes) {
   std::vector<int64_t> extents;
   for (const Dimension& dimension : input.shape) {
     const int axis = extents.size();
@@ -227,7 +227,7 @@ void Fill(const DecodedPicture& picture, const Item& item,
 }  // namespace
 
 DecodedPicture DecodeForInput(std::string_view bytes, const std::string& path,
-                       const TensorInfo& input) {
+                              const TensorInfo& input) {
   const Axes axes = FindAxes(input, path);
   const int64_t channels =
       axes.channels < 0 ? 1 : input.shape[axes.channels].size;
@@ -235,17 +235,18 @@ DecodedPicture DecodeForInput(std::string_view bytes, const std::string& path,
 }
 
 Preprocessed Preprocess(const DecodedPicture& picture, const std::string& path,
-                        const TensorInfo& input,
-                        const MeanAndStd& requested) {
+                        const TensorInfo& input, const MeanAndStd& requested) {
   const Axes axes = FindAxes(input, path);
   const Scaling scaling = ChooseScaling(input, picture.channels, requested);
   Array array(input.type, ExtentsFor(picture, input, axes));
   const int64_t height = array.extents()[axes.height];
   const int64_t width = array.extents()[axes.width];
   if (array.size() > 0) {
-    Fill(picture, {height, width, axes.channels < axes.height}, scaling, input, array);
+    Fill(picture, {height, width, axes.channels < axes.height}, scaling, input,
+         array);
   }
-  const bool is_resized = height != picture.height() || width != picture.width();
+  const bool is_resized =
+      height != picture.height() || width != picture.width();
   return {std::move(array),
           Cat("picture of ", picture.width(), "x", picture.height(),
               is_resized ? Cat(" resized to ", width, "x", height) : "",

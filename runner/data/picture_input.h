@@ -20,7 +20,7 @@ struct MeanAndStd {
 
 // Decodes a picture to the channels that an input takes.
 DecodedPicture DecodeForInput(std::string_view bytes, const std::string& path,
-                       const TensorInfo& input);
+                              const TensorInfo& input);
 
 struct Preprocessed {
   Array array;
@@ -30,8 +30,7 @@ struct Preprocessed {
 // Resizes and scales such a picture. If nothing is `requested`, the scaling
 // comes from the model's metadata or the type.
 Preprocessed Preprocess(const DecodedPicture& picture, const std::string& path,
-                        const TensorInfo& input,
-                        const MeanAndStd& requested);
+                        const TensorInfo& input, const MeanAndStd& requested);
 
 }  // namespace weebill::runner
 

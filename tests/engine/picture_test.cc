@@ -109,7 +109,8 @@ TEST(PictureTest, SaysWhatIsWrong) {
       {"row stride of 2", [](C c) { c.picture.planes[0].row_stride = 2; }},
       {"stride of -1", [](C c) { c.picture.planes[0].pixel_stride = -1; }},
       {"2 GiB", [](C c) { c.picture.planes[0].pixel_stride = INT_MAX; }},
-      {"plane 1 has 0 bytes", [](C c) { c.picture.format = PixelFormat::kNv21; }},
+      {"plane 1 has 0 bytes",
+       [](C c) { c.picture.format = PixelFormat::kNv21; }},
       {"plane 2 is null",
        [](C c) {
          c.picture.format = PixelFormat::kYuv420;
@@ -140,7 +141,8 @@ TEST(PictureTest, SaysWhatIsWrong) {
   for (const Mistake& mistake : mistakes) {
     PictureCall call;
     mistake.make(call);
-    EXPECT_THAT(call(), FailsWith(StatusCode::kInvalidArgument, mistake.message));
+    EXPECT_THAT(call(),
+                FailsWith(StatusCode::kInvalidArgument, mistake.message));
   }
   PictureCall call;
   call.input.type = ElementType::kInt16;
@@ -161,10 +163,9 @@ TEST(PictureTest, NeverReadsOutsideThePlanes) {
     call.values.assign(size_t{3} * 21 * 21, 0);
     call.picture = {static_cast<PixelFormat>(below(8)), 1 + below(9),
                     1 + below(9)};
-    call.options = {
-        Region{length() - length(), length(), length(), length(),
-               static_cast<float>(15 * below(24))},
-        90 * below(4), below(2) == 0};
+    call.options = {Region{length() - length(), length(), length(), length(),
+                           static_cast<float>(15 * below(24))},
+                    90 * below(4), below(2) == 0};
     call.options.fit = static_cast<Fit>(below(3));
     call.options.antialias = below(2) == 0;
     call.options.repeat_edges = below(2) == 0;

@@ -1,4 +1,5 @@
-// Graphs in the forms that TOSA's converters give them, against the plain loops.
+// Graphs in the forms that TOSA's converters give them, against the plain
+// loops.
 
 #include <functional>
 #include <random>
@@ -104,9 +105,10 @@ class IntegerNet : public Net {
 };
 
 // The recipe adds int8 inputs of these shapes, and gives one output.
-void ExpectExact(const std::vector<std::vector<int64_t>>& shapes,
-                 const std::function<ValueId(IntegerNet&, const ValueIds&)>& add,
-                 const std::vector<std::string>& operators) {
+void ExpectExact(
+    const std::vector<std::vector<int64_t>>& shapes,
+    const std::function<ValueId(IntegerNet&, const ValueIds&)>& add,
+    const std::vector<std::string>& operators) {
   const GraphRecipe recipe = [&](ops::GraphBuilder& builder) {
     IntegerNet net(builder);
     ValueIds inputs;
@@ -129,7 +131,8 @@ TEST(FixedPointTest, ConvolutionsTakeTheirRescalesAndFormAChain) {
   ExpectExact(
       {{1, 66, 64, 2}},
       [](IntegerNet& net, const ValueIds& in) {
-        ValueId x = net.Clamp(net.Narrow(net.Convolve(in[0], 52, 1), 38), -20, 90);
+        ValueId x =
+            net.Clamp(net.Narrow(net.Convolve(in[0], 52, 1), 38), -20, 90);
         const ValueId fill = AddConstant(
             net.builder(), Array::Of<int8_t>(ElementType::kInt8, {}, {-20}));
         x = net.builder()
@@ -156,19 +159,19 @@ TEST(FixedPointTest, EveryProductTakesARescale) {
                 [=](IntegerNet& net, const ValueIds& in) {
                   const ValueId sums = net.Sums(ops::MatMul{}, in[0],
                                                 net.WithZeroPoint(in[1], 3));
-                  return net.Clamp(net.Narrow(net.Reshape(sums, {14, 21}), shift),
-                                   -99, 99);
+                  return net.Clamp(
+                      net.Narrow(net.Reshape(sums, {14, 21}), shift), -99, 99);
                 },
                 {"MatMul+Rescale"});
   }
-  ExpectExact({{1, 5, 6, 4}},
-              [](IntegerNet& net, const ValueIds& in) {
-                const ops::TransposeConv op = {{net.Slide(2), net.Slide(3)}};
-                return net.Narrow(
-                    net.Sums(op, in[0], net.RandomBytes({19, 3, 3, 4}), {11, 18}),
-                    40);
-              },
-              {"TransposeConv+Rescale"});
+  ExpectExact(
+      {{1, 5, 6, 4}},
+      [](IntegerNet& net, const ValueIds& in) {
+        const ops::TransposeConv op = {{net.Slide(2), net.Slide(3)}};
+        return net.Narrow(
+            net.Sums(op, in[0], net.RandomBytes({19, 3, 3, 4}), {11, 18}), 40);
+      },
+      {"TransposeConv+Rescale"});
   // Weights that are inputs have only the plain loop.
   ExpectExact({{1, 5, 6, 4}, {7, 2, 2, 4}},
               [](IntegerNet& net, const ValueIds& in) {
@@ -205,18 +208,19 @@ TEST(FixedPointTest, ARescaledSumOrProductIsOneNode) {
 }
 
 TEST(FixedPointTest, AFunctionOfOneByteBecomesATable) {
-  ExpectExact({{3, 300}},
-              [](IntegerNet& net, const ValueIds& in) {
-                const ValueId x =
-                    net.Rescale(in[0], ElementType::kInt8, 31,
-                                {.unsigned_input = true, .input_zero_point = 128});
-                const ValueId leaky = net.Binary(
-                    schema::BinaryFunction::kMaximum, net.Widen(x, 4, 2),
-                    net.Add(net.Rescale(x, ElementType::kInt32, 31), net.Int(9)));
-                return net.Clamp(
-                    net.Table(net.Rescale(leaky, ElementType::kInt8, 32)), -90, 90);
-              },
-              {"LookUp", "LookUp"});
+  ExpectExact(
+      {{3, 300}},
+      [](IntegerNet& net, const ValueIds& in) {
+        const ValueId x =
+            net.Rescale(in[0], ElementType::kInt8, 31,
+                        {.unsigned_input = true, .input_zero_point = 128});
+        const ValueId leaky = net.Binary(
+            schema::BinaryFunction::kMaximum, net.Widen(x, 4, 2),
+            net.Add(net.Rescale(x, ElementType::kInt32, 31), net.Int(9)));
+        return net.Clamp(net.Table(net.Rescale(leaky, ElementType::kInt8, 32)),
+                         -90, 90);
+      },
+      {"LookUp", "LookUp"});
 }
 
 TEST(FixedPointTest, LoneRescalesOfEveryType) {
@@ -225,10 +229,12 @@ TEST(FixedPointTest, LoneRescalesOfEveryType) {
     ExpectExact(
         {{4500 / channels, channels}},
         [=](IntegerNet& net, const ValueIds& in) {
-          ValueId x = net.Rescale(
-              in[0], kInt16, 24,
-              {.input_zero_point = 9, .output_zero_point = 32768, .min = 0, .max = 65535},
-              channels);
+          ValueId x = net.Rescale(in[0], kInt16, 24,
+                                  {.input_zero_point = 9,
+                                   .output_zero_point = 32768,
+                                   .min = 0,
+                                   .max = 65535},
+                                  channels);
           x = net.Rescale(x, kInt16, 31,
                           {.unsigned_input = true, .input_zero_point = 32768});
           x = net.Clamp(net.Rescale(x, kInt32, 22, {}, channels), -5e6, 6e6);
@@ -243,23 +249,23 @@ TEST(FixedPointTest, LoneRescalesOfEveryType) {
 }
 
 TEST(FixedPointTest, AMeanSumsInt32) {
-  ExpectExact({{2, 5, 7, 22}},
-              [](IntegerNet& net, const ValueIds& in) {
-                ValueId x = net.Widen(in[0], -3, 0);
-                for (const int axis : {1, 2}) {
-                  const ops::Reduce sum = {{.function = schema::ReduceFunction::kSum,
-                                            .axes = {axis},
-                                            .keep_dims = true}};
-                  x = net.builder().Add(sum, {x}).value();
-                }
-                return net.Rescale(x, ElementType::kInt8, 34);
-              },
-              {"Rescale", "Reduce", "Reduce", "Rescale"});
+  ExpectExact(
+      {{2, 5, 7, 22}},
+      [](IntegerNet& net, const ValueIds& in) {
+        ValueId x = net.Widen(in[0], -3, 0);
+        for (const int axis : {1, 2}) {
+          const ops::Reduce sum = {{.function = schema::ReduceFunction::kSum,
+                                    .axes = {axis},
+                                    .keep_dims = true}};
+          x = net.builder().Add(sum, {x}).value();
+        }
+        return net.Rescale(x, ElementType::kInt8, 34);
+      },
+      {"Rescale", "Reduce", "Reduce", "Rescale"});
 }
 
 TEST(FixedPointTest, RefusesScalesOutOfRange) {
-  for (const auto& [multiplier, shift] :
-       {std::pair{1, 1}, {1, 63}, {-1, 30}}) {
+  for (const auto& [multiplier, shift] : {std::pair{1, 1}, {1, 63}, {-1, 30}}) {
     const ops::Rescale op = {{.multipliers = {multiplier}, .shifts = {shift}}};
     EXPECT_THAT(BuildModel([&](ops::GraphBuilder& builder) {
                   return builder.AddMany(op, {IntegerNet(builder).Bytes({4})});

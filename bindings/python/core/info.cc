@@ -27,11 +27,11 @@ nb::object ToQuantization(const Quantization& quantization) {
 double Seconds(std::chrono::duration<double> time) { return time.count(); }
 
 nb::object ToNodeProfile(const NodeProfile& row) {
-  return InfoClass("NodeProfile")(
-      "node"_a = ToNodeInfo(row.node), "calls"_a = row.calls,
-      "time"_a = Seconds(row.time),
-      "fastest_call"_a = Seconds(row.fastest_call),
-      "multiply_adds"_a = row.multiply_adds);
+  return InfoClass("NodeProfile")("node"_a = ToNodeInfo(row.node),
+                                  "calls"_a = row.calls,
+                                  "time"_a = Seconds(row.time),
+                                  "fastest_call"_a = Seconds(row.fastest_call),
+                                  "multiply_adds"_a = row.multiply_adds);
 }
 
 }  // namespace
@@ -67,13 +67,13 @@ nb::object ToNodeInfo(const NodeInfo& node) {
 }
 
 nb::object ToMemoryUsage(const MemoryUsage& usage) {
-  return InfoClass("MemoryUsage")(
-      "weight_bytes"_a = usage.weight_bytes,
-      "arena_bytes"_a = usage.arena_bytes,
-      "output_bytes"_a = usage.output_bytes,
-      "state_bytes"_a = usage.state_bytes,
-      "crossing_bytes"_a = usage.crossing_bytes, "growths"_a = usage.growths,
-      "shrinks"_a = usage.shrinks);
+  return InfoClass("MemoryUsage")("weight_bytes"_a = usage.weight_bytes,
+                                  "arena_bytes"_a = usage.arena_bytes,
+                                  "output_bytes"_a = usage.output_bytes,
+                                  "state_bytes"_a = usage.state_bytes,
+                                  "crossing_bytes"_a = usage.crossing_bytes,
+                                  "growths"_a = usage.growths,
+                                  "shrinks"_a = usage.shrinks);
 }
 
 nb::object ToProfile(const Profile& profile) {

@@ -105,10 +105,10 @@ std::vector<nb::object> ParseList(nb::handle value, const char* what,
                                   size_t count) {
   std::vector<nb::object> elements = ParseList(value, what);
   if (elements.size() != count) {
-    Raise({StatusCode::kInvalidArgument,
-           std::string(what) + " must have the length " +
-               std::to_string(count) + ", not " +
-               std::to_string(elements.size())});
+    Raise({StatusCode::kInvalidArgument, std::string(what) +
+                                             " must have the length " +
+                                             std::to_string(count) + ", not " +
+                                             std::to_string(elements.size())});
   }
   return elements;
 }

@@ -71,9 +71,9 @@ absl::Status LowerMaxPool(LowerContext& op) {
   const auto sum = [&](const Term& x) {
     return AddPool(op, PoolFunction::kSum, x);
   };
-  return SetNarrowed(
-      op, ExtremeWithNans(op.math(), WideInput(op, 0),
-                          op.attribute<fb::MaxPool>().nan_mode(), maximum, sum));
+  return SetNarrowed(op, ExtremeWithNans(op.math(), WideInput(op, 0),
+                                         op.attribute<fb::MaxPool>().nan_mode(),
+                                         maximum, sum));
 }
 
 constexpr Lowering kImageRows[] = {

@@ -31,7 +31,8 @@ absl::Status LowerPad(LowerContext& op) {
   const std::vector<int64_t> pairs = op.input(1).Integers();
   const size_t rank = pairs.size() / 2;
   graph::Dims counts(pairs.size());
-  for (size_t i = 0; i < pairs.size(); ++i) counts[i % 2 * rank + i / 2] = pairs[i];
+  for (size_t i = 0; i < pairs.size(); ++i)
+    counts[i % 2 * rank + i / 2] = pairs[i];
   ValueIds inputs = {op.value(0)};
   // Without a fill of its own, a pad can join a convolution.
   if (op.input(2).Integer() != 0) inputs.push_back(op.value(2));
@@ -56,7 +57,8 @@ absl::Status LowerSlice(LowerContext& op) {
   for (int axis = 0; axis < op.output().rank(); ++axis) {
     axes[axis] = {op.input(1).Integer(axis), op.output().shape[axis]};
   }
-  return op.SetOutput(ops::AddSlice(op.builder(), op.value(0), std::move(axes)));
+  return op.SetOutput(
+      ops::AddSlice(op.builder(), op.value(0), std::move(axes)));
 }
 
 absl::Status LowerTile(LowerContext& op) {
@@ -72,8 +74,8 @@ absl::Status LowerTranspose(LowerContext& op) {
 }
 
 absl::Status LowerGather(LowerContext& op) {
-  return op.SetOutput(op.builder().Add(
-      ops::Gather{{.axis = 1, .batch_dims = 1}}, op.values()));
+  return op.SetOutput(
+      op.builder().Add(ops::Gather{{.axis = 1, .batch_dims = 1}}, op.values()));
 }
 
 // Each index is paired with its batch, so that one out of range is an error,

@@ -35,8 +35,9 @@ absl::Status LowerReduce(LowerContext& op) {
 absl::Status LowerReduceExtreme(LowerContext& op) {
   const auto extreme = [&](const Term& x) {
     return ReduceAxis(op,
-                      op.code() == fb::Op::REDUCE_MAX ? ReduceFunction::kMaximum
-                                                      : ReduceFunction::kMinimum,
+                      op.code() == fb::Op::REDUCE_MAX
+                          ? ReduceFunction::kMaximum
+                          : ReduceFunction::kMinimum,
                       x);
   };
   if (!IsFloat(op.input(0).type)) return op.SetOutput(extreme(op.value(0)));
@@ -61,8 +62,9 @@ Term RankFloats(const LowerContext& op) {
 }
 
 absl::Status LowerArgMax(LowerContext& op) {
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId x, IsFloat(op.input(0).type) ? RankFloats(op) : op.value(0));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId x, IsFloat(op.input(0).type)
+                                                ? RankFloats(op)
+                                                : op.value(0));
   return op.SetOutput(op.builder().Add(
       ops::ArgExtreme{{.axis = op.attribute<fb::AlongAxis>().axis()}}, {x},
       {.result = op.output_type().encoding()}));
@@ -88,9 +90,10 @@ absl::Status LowerFft(LowerContext& op) {
   const graph::Shape shape = op.output_type().shape;
   ValueIds parts;
   for (const int input : {real, 1 - real}) {
-    WEEBILL_ASSIGN_OR_RETURN(parts.emplace_back(),
-                             ops::AddReshape(builder, op.value(input),
-                                             {shape[0], shape[1], shape[2], 1}));
+    WEEBILL_ASSIGN_OR_RETURN(
+        parts.emplace_back(),
+        ops::AddReshape(builder, op.value(input),
+                        {shape[0], shape[1], shape[2], 1}));
   }
   WEEBILL_ASSIGN_OR_RETURN(
       ValueId x, ops::AddConcat(builder, std::move(parts), kPartAxis));
@@ -101,7 +104,8 @@ absl::Status LowerFft(LowerContext& op) {
   for (const int index : {real, 1 - real}) {
     WEEBILL_ASSIGN_OR_RETURN(const ValueId part,
                              ops::AddSlice(builder, x, kPartAxis, {index, 1}));
-    WEEBILL_RETURN_IF_ERROR(op.SetOutput(ops::AddReshape(builder, part, shape)));
+    WEEBILL_RETURN_IF_ERROR(
+        op.SetOutput(ops::AddReshape(builder, part, shape)));
   }
   return absl::OkStatus();
 }

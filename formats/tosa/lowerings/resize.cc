@@ -43,7 +43,8 @@ class Sampler {
   Sample At(int64_t output) const {
     // The offset is at least minus one pixel, so this is not negative.
     const int64_t place = output * rule_.denominator + rule_.offset + whole();
-    const int64_t low = std::clamp<int64_t>(place / whole() - 1, 0, inputs_ - 1);
+    const int64_t low =
+        std::clamp<int64_t>(place / whole() - 1, 0, inputs_ - 1);
     const int64_t high = std::min(place / whole(), inputs_ - 1);
     const int64_t part = place % whole();
     if (!nearest_) return {low, high, part};
@@ -141,9 +142,9 @@ absl::Status LowerResize(LowerContext& op) {
   const bool on_floats = IsFloat(op.input(0).type);
   ValueId image = op.value(0);
   if (!IsNearest(op)) {
-    WEEBILL_ASSIGN_OR_RETURN(image, on_floats
-                                        ? WideInput(op, 0)
-                                        : op.math().Cast(image, result.element));
+    WEEBILL_ASSIGN_OR_RETURN(
+        image,
+        on_floats ? WideInput(op, 0) : op.math().Cast(image, result.element));
   }
   const std::optional<ops::Resize> usual =
       on_floats || IsNearest(op) ? FindUsualGrid(op) : std::nullopt;

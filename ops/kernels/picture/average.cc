@@ -77,7 +77,8 @@ void AveragePixels(const WarpKernels& kernels, const PixelPlane& plane,
                    TileChannel* samples, int at) {
   const int count = line.width;
   const auto columns_of = [&](int i) {
-    return Triangle(line.first.x + i * line.next_point.x, radius.x, plane.width);
+    return Triangle(line.first.x + i * line.next_point.x, radius.x,
+                    plane.width);
   };
   // The points of a level line share their rows, and so their columns' means.
   // Those are computed ahead, so the points are taken from left to right.
@@ -88,7 +89,8 @@ void AveragePixels(const WarpKernels& kernels, const PixelPlane& plane,
   for (int done = 0; done < count; ++done) {
     const int i = backwards ? count - 1 - done : done;
     const Triangle columns = columns_of(i);
-    const Triangle rows(line.first.y + i * line.next_point.y, radius.y, plane.height);
+    const Triangle rows(line.first.y + i * line.next_point.y, radius.y,
+                        plane.height);
     const int last = std::max(columns.last, level ? last_of_line : 0);
     if (!level) means.Forget();
     double sums[3] = {};

@@ -91,8 +91,8 @@ class PairReader {
     constexpr uint32_t kOddBytesZero = kZeroBytes & 0xFF00FF00;
     constexpr uint32_t kSecondPair = 0x01010101 * kPairBytes;
     const uint32_t right = pixel_stride << 16;
-    const uint32_t first_two = kChannels == 1 ? kOddBytesZero + right
-                                              : 0x01000100 + right * 0x0101;
+    const uint32_t first_two =
+        kChannels == 1 ? kOddBytesZero + right : 0x01000100 + right * 0x0101;
     const uint32_t third = kOddBytesZero + 0x00020002 + right;
     order_ = EachBlock(first_two, first_two + kSecondPair, third,
                        third + kSecondPair);
@@ -104,8 +104,8 @@ class PairReader {
     const Ints first_two =
         hn::BitCast(IntTag(), hn::InterleaveLower(HalfTag(), a, b));
     const Ints second = hn::BitCast(
-        IntTag(), hn::ShiftRight<8>(
-                      hn::BitCast(hn::ScalableTag<uint16_t>(), first_two)));
+        IntTag(),
+        hn::ShiftRight<8>(hn::BitCast(hn::ScalableTag<uint16_t>(), first_two)));
     return {{kChannels == 1 ? first_two : first_two & SplatInt(0x00FF00FF),
              second,
              hn::BitCast(IntTag(), hn::InterleaveUpper(HalfTag(), a, b))}};

@@ -76,7 +76,8 @@ class Warper {
     const int down = (area.rows.end - area.rows.first + tallest - 1) / tallest;
     for (int i = 0; i < across * down; ++i) {
       const int x = (tall ? i / down : i % across) * step;
-      const int top = area.rows.first + (tall ? i % down : i / across) * tallest;
+      const int top =
+          area.rows.first + (tall ? i % down : i / across) * tallest;
       // The last of a row overlaps the one before, to make whole groups.
       const int count =
           std::min(step, (width - x + kPixelGroup - 1) & -kPixelGroup);

@@ -80,7 +80,8 @@ struct WarpKernels {
   Isa isa;
   // Bilinear, to 1/16384 of a pixel and with the edges repeated. The grid runs
   // along the picture's axes, or has one line. The result starts at `at` in
-  // each channel. It declines where its wide loads do not suit the plane, or would leave it.
+  // each channel. It declines where its wide loads do not suit the plane, or
+  // would leave it.
   bool (*sample)(const PixelPlane& plane, const SampleGrid& grid,
                  TileChannel* samples, int at);
   // Adds `weight` times each byte to its sum. The count is any, but `sums` has

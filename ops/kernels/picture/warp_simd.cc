@@ -120,13 +120,15 @@ void Blend(const PixelPlane& given, const GridTaps& taps, int width, int lines,
   const PairReader<kChannels> reader(plane.pixel_stride);
   for (int64_t i = 0; i < width; i += kLanes) {
     const PairOffsets offsets = LoadPairOffsets(taps.first_line.offsets + i);
-    const Ints first_sideways = hn::LoadU(IntTag(), taps.first_line.sideways + i);
+    const Ints first_sideways =
+        hn::LoadU(IntTag(), taps.first_line.sideways + i);
     const Ints first_down = hn::LoadU(IntTag(), taps.first_line.down + i);
     for (int64_t line = 0, to = at + i; line < lines; ++line, to += width) {
       const uint8_t* row = plane.data + taps.added.offsets[line];
       const Pairs top = reader.Read(row, offsets);
       const Pairs bottom = reader.Read(row + plane.row_stride, offsets);
-      const Ints sideways = first_sideways + SplatInt(taps.added.sideways[line]);
+      const Ints sideways =
+          first_sideways + SplatInt(taps.added.sideways[line]);
       const Ints lower =
           ShareOf(sideways, first_down + SplatInt(taps.added.down[line]));
       const Ints upper = sideways - lower;

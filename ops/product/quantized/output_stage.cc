@@ -89,7 +89,8 @@ absl::StatusOr<OutputStage> OutputStage::Make(const Epilogue& epilogue,
   limits.max = static_cast<int8_t>(stage.epilogue_.max());
   if (rescale == nullptr) return stage;
   const auto clamped = [later = limits](int32_t bound) {
-    return static_cast<int8_t>(std::clamp<int32_t>(bound, later.min, later.max));
+    return static_cast<int8_t>(
+        std::clamp<int32_t>(bound, later.min, later.max));
   };
   limits = {.zero_point = static_cast<int8_t>(rescale->attrs.output_zero_point),
             .min = clamped(rescale->attrs.min),

@@ -242,8 +242,8 @@ Part ParseFlatbuffer(std::string_view file, const char* root) {
 // The tree has two parts: the tables, and the data that follows them.
 Part ParseWbm(std::string_view file) {
   const auto header = ValueAt<formats::native::Header>(file, 0);
-  const std::string data(file.substr(header.table_bytes,
-                                     header.file_bytes - header.table_bytes));
+  const std::string data(
+      file.substr(header.table_bytes, header.file_bytes - header.table_bytes));
   return {.parts = {ParseFlatbuffer(file, "native.Model"),
                     {.form = Part::kNumbers, .role = 1, .bytes = data}}};
 }
@@ -269,9 +269,7 @@ const Codec kTfliteCodec = {
     [](const Part& root) { return WriteFlatbuffer(root, "TFL3"); }};
 
 const Codec kTosaCodec = {
-    [](std::string_view file) {
-      return ParseFlatbuffer(file, "tosa.Graph");
-    },
+    [](std::string_view file) { return ParseFlatbuffer(file, "tosa.Graph"); },
     [](const Part& root) { return WriteFlatbuffer(root, "TOSA"); }};
 
 const Codec kWbmCodec = {ParseWbm, WriteWbm};

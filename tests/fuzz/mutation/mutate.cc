@@ -185,7 +185,8 @@ class Mutation {
     std::vector<Part>& items = list.parts;
     if (items.empty() || dice_.OneIn(2)) {
       const Part* item = Donated(ItemRole(list));
-      const size_t at = dice_.OneIn(2) ? items.size() : dice_.Below(items.size());
+      const size_t at =
+          dice_.OneIn(2) ? items.size() : dice_.Below(items.size());
       if (item != nullptr) items.insert(items.begin() + at, *item);
     } else if (dice_.OneIn(2)) {
       items.erase(items.begin() + dice_.Below(items.size()));

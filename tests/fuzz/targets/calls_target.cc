@@ -54,7 +54,8 @@ TensorInfo AnyOf(const std::vector<TensorInfo>& infos, Dice& dice) {
 
 BufferPolicy AnyPolicy(Dice& dice) {
   BufferPolicy policy;
-  Succeeded(policy.set_growth_factor(dice.Of({1.0f, 4.0f, dice.ExtremeFloat()})));
+  Succeeded(
+      policy.set_growth_factor(dice.Of({1.0f, 4.0f, dice.ExtremeFloat()})));
   Succeeded(policy.set_shrink_threshold(dice.Of({1.0f, dice.ExtremeFloat()})));
   Succeeded(policy.set_shrink_after(dice.Of({-1, 1, 1, 2})));
   return policy;
@@ -112,7 +113,8 @@ class Caller {
         break;
       case 3:
         if (const auto nodes = model_->Nodes(); nodes && !nodes->empty()) {
-          options.outputs.push_back(AnyOf(dice.Among(*nodes).outputs, dice).name);
+          options.outputs.push_back(
+              AnyOf(dice.Among(*nodes).outputs, dice).name);
         }
         break;
       case 4:
@@ -188,7 +190,8 @@ class Caller {
     if (index >= entry().outputs.size()) return;
     const TensorInfo& info = entry().outputs[index];
     std::vector<char>& memory =
-        tensors_.emplace_back(info.type, AnyShape(info, dice), true, dice).bytes();
+        tensors_.emplace_back(info.type, AnyShape(info, dice), true, dice)
+            .bytes();
     Succeeded(executor_->SetOutput(
         index, dice.OneIn(4) ? nullptr : memory.data(), memory.size()));
   }

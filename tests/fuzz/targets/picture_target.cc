@@ -22,7 +22,8 @@ float Around(int range, Dice& dice) {
 
 template <typename Enum>
 Enum UpTo(Enum last, Dice& dice) {
-  return static_cast<Enum>(Mostly(dice.Below(static_cast<int>(last) + 1), dice));
+  return static_cast<Enum>(
+      Mostly(dice.Below(static_cast<int>(last) + 1), dice));
 }
 
 int Side(Dice& dice) { return 1 + dice.Below(dice.Of({3, 20, 70})); }
@@ -97,7 +98,8 @@ MadeUpPicture::MadeUpPicture(Dice& dice) : options(MakeOptions(dice)) {
   const int half_width = (width + 1) / 2;
   const int half_height = (height + 1) / 2;
   if (dice.OneIn(4)) {
-    planes[0] = std::vector<char>(width * height + 2 * half_width * half_height);
+    planes[0] =
+        std::vector<char>(width * height + 2 * half_width * half_height);
     picture.planes[0] = {planes[0].data(), planes[0].size()};
     return;
   }

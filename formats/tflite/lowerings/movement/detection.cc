@@ -31,7 +31,8 @@ class NumberMap {
   }
 
  private:
-  double Get(std::string_view key, double limit, std::optional<double> fallback) {
+  double Get(std::string_view key, double limit,
+             std::optional<double> fallback) {
     if (!status_.ok()) return 0;
     const auto entry =
         std::ranges::find(*entries_, key, &ops::CustomAttribute::name);

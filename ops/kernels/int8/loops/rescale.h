@@ -30,8 +30,8 @@ template <typename Simd, typename Scaler, int kVectors, typename Result>
   for (int i = 0; i < 4; ++i) {
     const int row = i / kVectors;
     const int channel = i % kVectors * Simd::kLanes;
-    scaled[i] = scalers[i % kVectors](
-        LoadAs<Sums>(from + row * from_stride + channel));
+    scaled[i] =
+        scalers[i % kVectors](LoadAs<Sums>(from + row * from_stride + channel));
     if (sizeof(Result) > 1) StoreAs(to + row * to_stride + channel, scaled[i]);
   }
   if (sizeof(Result) > 1) return;

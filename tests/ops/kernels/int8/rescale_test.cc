@@ -32,9 +32,9 @@ int32_t TellingValue(ProductCase& random, int32_t multiplier, int shift) {
   const double steps = random.Between(-130, 130) >> random.Between(0, 7);
   const double tie =
       std::ldexp(steps + 0.5, shift) + std::ldexp(random.Between(-1, 1), 30);
-  return static_cast<int32_t>(std::clamp<double>(
-      std::round(tie / multiplier) + random.Between(-1, 1), INT32_MIN,
-      INT32_MAX));
+  return static_cast<int32_t>(
+      std::clamp<double>(std::round(tie / multiplier) + random.Between(-1, 1),
+                         INT32_MIN, INT32_MAX));
 }
 
 class RescaleKernelTest : public testing::TestWithParam<RescaleKernel> {
@@ -55,8 +55,8 @@ class RescaleKernelTest : public testing::TestWithParam<RescaleKernel> {
     }
     if (sizeof(Result) == 1) {
       attrs.output_zero_point = random.ZeroPoint();
-      attrs.min = seed % 5 < 2 ? attrs.output_zero_point
-                               : random.Between(-128, -100);
+      attrs.min =
+          seed % 5 < 2 ? attrs.output_zero_point : random.Between(-128, -100);
       attrs.max = std::max(attrs.min, random.Between(100, 127));
     }
     auto* values = random.Guarded<int32_t>((rows - 1) * stride + padded);
@@ -69,7 +69,10 @@ class RescaleKernelTest : public testing::TestWithParam<RescaleKernel> {
           static_cast<Result>(reference::Rescaled(attrs, values[i], c));
     }
     auto* results = random.Guarded<Result>(expected.size());
-    run({values, stride, rows, channels,
+    run({values,
+         stride,
+         rows,
+         channels,
          {.data = results,
           .stride = stride,
           .zero_point = static_cast<int8_t>(attrs.output_zero_point),
@@ -103,9 +106,9 @@ TEST_P(RescaleKernelTest, WidensBytes) {
     GetParam().widen(random.Guarded(count, bytes.data()), count, zero_point,
                      shift, wide);
     for (int i = 0; i < count; ++i) {
-      ASSERT_EQ(wide[i],
-                reference::ApplyScale(bytes[i] - zero_point, 1 << 30, 30 - shift,
-                                      /*double_round=*/true));
+      ASSERT_EQ(wide[i], reference::ApplyScale(bytes[i] - zero_point, 1 << 30,
+                                               30 - shift,
+                                               /*double_round=*/true));
     }
   }
 }
@@ -117,7 +120,8 @@ INSTANTIATE_TEST_SUITE_P(, RescaleKernelTest,
 
 TEST(ApplyScaleTest, RoundsTiesUpAndDoubleRoundsAwayFromZero) {
   using reference::ApplyScale;
-  // A quarter. To round twice is to halve with ties up, and then away from zero.
+  // A quarter. To round twice is to halve with ties up, and then away from
+  // zero.
   EXPECT_EQ(ApplyScale(2, 1 << 30, 32, false), 1);
   EXPECT_EQ(ApplyScale(-2, 1 << 30, 32, false), 0);
   EXPECT_EQ(ApplyScale(-2, 1 << 30, 32, true), -1);

@@ -47,7 +47,8 @@ std::array<double, 3> ReferenceColor(const WarpSource& source,
   std::array<double, 3> mixed = {};
   for (int c = 0; c < 3; ++c) {
     mixed[c] = source.mix->offsets[c];
-    for (int k = 0; k < 3; ++k) mixed[c] += source.mix->weights[c][k] * color[k];
+    for (int k = 0; k < 3; ++k)
+      mixed[c] += source.mix->weights[c][k] * color[k];
     mixed[c] = std::clamp<double>(mixed[c], 0, 255);
   }
   return mixed;
@@ -108,8 +109,14 @@ class WarpKernelTest : public test::RowTest<WarpKernels> {
     const int row_stride = row_bytes + Between(0, 1) * Between(0, 9);
     const int bytes = ((height - 1) >> shift) * row_stride + row_bytes;
     Randomize(memory_.emplace_back(bytes, test::kGuards[Between(0, 3) / 3]));
-    return {memory_.back().data(), bytes, row_stride, pixel_stride,
-            channels,              width, height,     shift};
+    return {memory_.back().data(),
+            bytes,
+            row_stride,
+            pixel_stride,
+            channels,
+            width,
+            height,
+            shift};
   }
 
   WarpSource RandomSource(int width, int height) {
@@ -154,9 +161,12 @@ class WarpKernelTest : public test::RowTest<WarpKernels> {
                                Real(0, 1) * picture_height};
     m[2] -= (m[0] * width + m[1] * height) / 2;
     m[5] -= (m[3] * width + m[4] * height) / 2;
-    WarpGeometry geometry = {
-        width, height, m, RandomSpan(width), RandomSpan(height),
-        Between(0, 1) == 0};
+    WarpGeometry geometry = {width,
+                             height,
+                             m,
+                             RandomSpan(width),
+                             RandomSpan(height),
+                             Between(0, 1) == 0};
     if (Between(0, 2) == 0) geometry.average = {Real(1, 9), Real(1, 9)};
     return geometry;
   }
@@ -164,7 +174,8 @@ class WarpKernelTest : public test::RowTest<WarpKernels> {
   template <typename T>
   void Check(const WarpSource& source, const WarpGeometry& geometry,
              PixelElement element) {
-    Warp warp = {source, geometry,
+    Warp warp = {source,
+                 geometry,
                  {element, Between(0, 2) > 0 ? 3 : 1, Between(0, 1) == 0}};
     warp.source.reversed = warp.output.channels == 3 && Between(0, 1) == 0;
     for (int c = 0; c < 3; ++c) {
@@ -203,8 +214,13 @@ TEST_P(WarpKernelTest, AveragesMoreColumnsThanItKeepsAtOnce) {
   for (int round = 0; round < 6; ++round) {
     const double step = round % 2 == 0 ? 800 : -800;
     Check<float>(RandomSource(2400, 3),
-                 {3, 1, {step, 0, 1200 - 1.5 * step, 0, 3, 0}, {0, 3}, {0, 1},
-                  false, FilterRadius{800, 3}},
+                 {3,
+                  1,
+                  {step, 0, 1200 - 1.5 * step, 0, 3, 0},
+                  {0, 3},
+                  {0, 1},
+                  false,
+                  FilterRadius{800, 3}},
                  PixelElement::kFloat32);
   }
 }

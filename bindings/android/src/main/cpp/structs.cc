@@ -199,12 +199,13 @@ jobject NewTensor(Call& call, const weebill_tensor& tensor) {
 
 void WriteModel(Call& call, const weebill_model* model, jobject result) {
   const Fields to(call, result);
-  to.SetObject("entryPointArray", "[Lorg/weebill/EntryPoint;",
-               call.NewArray(JavaClass::kEntryPoint,
-                             weebill_model_entry_point_count(model), [&](int i) {
-                               return NewEntryPoint(
-                                   call, *weebill_model_entry_point(model, i));
-                             }));
+  to.SetObject(
+      "entryPointArray", "[Lorg/weebill/EntryPoint;",
+      call.NewArray(JavaClass::kEntryPoint,
+                    weebill_model_entry_point_count(model), [&](int i) {
+                      return NewEntryPoint(
+                          call, *weebill_model_entry_point(model, i));
+                    }));
   to.SetText("isa", weebill_model_isa(model));
   to.SetBool("fp16Arithmetic", weebill_model_fp16_arithmetic(model));
   to.SetLong("weightBytes", weebill_model_weight_bytes(model));
