@@ -6,13 +6,14 @@
 #include <new>
 #include <utility>
 
+#include "absl/base/config.h"
 #include "absl/strings/str_cat.h"
 
 namespace weebill::memory {
 namespace {
 
 // AddressSanitizer watches the ends of heap blocks only.
-#if defined(__SANITIZE_ADDRESS__)
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
 constexpr size_t kSmallestMapped = size_t{1} << 30;
 #else
 constexpr size_t kSmallestMapped = size_t{64} << 10;
