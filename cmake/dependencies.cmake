@@ -68,7 +68,7 @@ function(weebill_shrink_tbb)
   get_target_property(sources tbb SOURCES)
   list(TRANSFORM sources REPLACE "^address_waiter.cpp$" ${copy})
   set_target_properties(tbb PROPERTIES SOURCES "${sources}")
-  target_include_directories(tbb PRIVATE ${folder})
+  target_compile_options(tbb PRIVATE -iquote${folder})
 endfunction()
 
 set(ABSL_PROPAGATE_CXX_STD ON CACHE BOOL "")

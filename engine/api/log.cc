@@ -47,9 +47,7 @@ void Log(LogLevel level, std::initializer_list<graph::MessagePart> parts) {
   const LogCallback callback = sink.callback;
   if (!callback) return;
   std::string message;
-  for (const graph::MessagePart& part : parts) {
-    message.append(part.data(), part.size());
-  }
+  for (const graph::MessagePart& part : parts) part.AppendTo(message);
   callback(level, message);
 }
 

@@ -157,8 +157,7 @@ absl::Status PlanPicture(const TensorInfo& input, const Picture& picture,
                          const PictureOptions& options, PicturePlan& plan) {
   absl::Status status = PlanSteps(input, picture, options, plan);
   if (status.ok()) return status;
-  return graph::MakeError(status.code(), {"a picture for input '", input.name,
-                                          "': ", status.message()});
+  return graph::WithContext(status, "a picture for input '" + input.name + "'");
 }
 
 PictureTransform WritePicture(const PicturePlan& plan, Isa isa, void* data) {

@@ -262,7 +262,7 @@ class ChainKernel final : public Kernel {
                        RowRange rows) const {
     const auto& g = in.geometry<ChainGeometry>();
     // The rows that each level's memory holds. The two ends hold all.
-    Ranges held = {};
+    Ranges resident = {};
     while (rows.size() > 0) {
       // Works out from the end which rows are new, and then makes them.
       Ranges fresh = {};
@@ -271,29 +271,30 @@ class ChainKernel final : public Kernel {
       rows.begin += count;
       for (int i = last() - 1; i > 0 && fresh[i + 1].size() > 0; --i) {
         fresh[i] = Slide(RowsOf(in, image, i), g.levels[i].row_bytes,
-                         RowsUnder(g, i, fresh[i + 1]), held[i]);
+                         RowsUnder(g, i, fresh[i + 1]), resident[i]);
       }
       for (int m = 0; m < last(); ++m) {
         if (fresh[m + 1].size() * g.levels[m + 1].width == 0) continue;
-        WEEBILL_RETURN_IF_ERROR(RunMember(in, image, m, fresh[m + 1], held));
+        WEEBILL_RETURN_IF_ERROR(
+            RunMember(in, image, m, fresh[m + 1], resident));
       }
     }
     return absl::OkStatus();
   }
 
-  // Moves the held rows that are still needed to the front. Returns the others.
+  // Moves the rows that are still needed to the front. Returns the others.
   static RowRange Slide(std::byte* memory, int64_t row_bytes, RowRange needed,
-                        RowRange& held) {
-    const int64_t kept = std::max<int64_t>(held.end - needed.begin, 0);
-    if (kept > 0 && needed.begin > held.begin) {
-      std::memmove(memory, memory + (needed.begin - held.begin) * row_bytes,
+                        RowRange& resident) {
+    const int64_t kept = std::max<int64_t>(resident.end - needed.begin, 0);
+    if (kept > 0 && needed.begin > resident.begin) {
+      std::memmove(memory, memory + (needed.begin - resident.begin) * row_bytes,
                    kept * row_bytes);
     }
-    held = needed;
+    resident = needed;
     return {needed.begin + kept, needed.end};
   }
 
-  // Where a level's held rows start.
+  // Where a level's resident rows start.
   std::byte* RowsOf(const RunContext& in, int64_t image, int index) const {
     const Level& level = in.geometry<ChainGeometry>().levels[index];
     if (index > 0 && index < last())
@@ -303,7 +304,7 @@ class ChainKernel final : public Kernel {
   }
 
   absl::Status RunMember(const RunContext& in, int64_t image, int m,
-                         RowRange rows, const Ranges& held) const {
+                         RowRange rows, const Ranges& resident) const {
     const auto& g = in.geometry<ChainGeometry>();
     const Member& member = members_[m];
     const Level* from = &g.levels[m];
@@ -315,9 +316,9 @@ class ChainKernel final : public Kernel {
               scratch + g.member_geometry);
     band.Point(member, m == 0 ? *in.input(0).encoding : members_[m - 1].result,
                RowsOf(in, image, m) +
-                   (under.begin - held[m].begin) * from[0].row_bytes,
+                   (under.begin - resident[m].begin) * from[0].row_bytes,
                RowsOf(in, image, m + 1) +
-                   (rows.begin - held[m + 1].begin) * from[1].row_bytes,
+                   (rows.begin - resident[m + 1].begin) * from[1].row_bytes,
                (image * from[1].height + rows.begin) * from[1].width);
 
     const Steps steps = member.kernel->Plan({band.node()});
