@@ -8,6 +8,7 @@ option(WEEBILL_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(WEEBILL_BUILD_FUZZER "Build the fuzzer with the tests; it needs Clang" OFF)
 option(WEEBILL_BUILD_PYTHON "Build the Python package, which includes the runner" OFF)
 option(WEEBILL_BUNDLE_DEPENDENCIES "Compile Abseil and oneTBB, and link them statically" OFF)
+set(WEEBILL_ONLY_MODELS "" CACHE STRING "Keep only what these .wbm files need")
 option(WEEBILL_TOSA "Read .tosa files" ON)
 # SKBUILD is set while a Python wheel is built, which has no use for the SDK.
 include(CMakeDependentOption)
@@ -26,6 +27,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include(cmake/size.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/selection.cmake)
 include(cmake/targets.cmake)
 
 # Each folder links only the folders that it may include.

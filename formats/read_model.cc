@@ -7,6 +7,7 @@
 #include "formats/tflite/read_tflite.h"
 #include "formats/tosa/read_tosa.h"
 #include "graph/status.h"
+#include "ops/selection.h"
 
 namespace weebill::formats {
 namespace {
@@ -54,6 +55,7 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
   if (file.bytes == 0) return graph::Invalid("the model file is empty");
   const std::string_view bytes(file.as<char>().data(), file.bytes);
   if (native::IsNative(file)) return native::ReadNative(file, options);
+  if (!ops::kKeepsAll) return ops::LeftOut("all formats but .wbm");
   if (HasMagic(bytes, 4, "TFL3")) return tflite::ReadTflite(file, options);
   if (HasMagic(bytes, 4, "TOSA")) {
 #ifdef WEEBILL_WITHOUT_TOSA

@@ -5,6 +5,7 @@
 
 #include "engine/api/boundary.h"
 #include "engine/load/source.h"
+#include "ops/selection.h"
 
 namespace weebill {
 namespace {
@@ -54,6 +55,7 @@ Result<ConvertReport> Convert(const std::string& source,
                               const std::string& destination,
                               const ConvertOptions& options) {
   return engine::Guard([&]() -> absl::StatusOr<ConvertReport> {
+    if (!ops::kKeepsAll) return ops::LeftOut("converting");
     WEEBILL_RETURN_IF_ERROR(CheckConversion(source, destination, options.load));
     const absl::StatusOr<WrittenFile> file = ReadAndSerialize(source, options);
     if (!file.ok()) return graph::WithContext(file.status(), source);

@@ -11,6 +11,7 @@
 #include "ops/control/variable.h"
 #include "ops/movement/reshape.h"
 #include "ops/product/stored_weights.h"
+#include "ops/selection.h"
 #include "passes/half_products.h"
 #include "passes/passes.h"
 
@@ -92,7 +93,8 @@ absl::StatusOr<Program> ProgramCompiler::Compile(Graph graph) {
   passes::RemoveDeadNodes(graph);
   Lineage lineage = Lineage::Of(graph);
   if (options_.isa != ops::Isa::kReference) {
-    if (!options_.normalized) {
+    // A build for some models reads only .wbm files, which are normalized.
+    if (ops::kKeepsAll && !options_.normalized) {
       WEEBILL_RETURN_IF_ERROR(passes::Normalize(graph, options_.limits));
       lineage.Follow(graph);
     }

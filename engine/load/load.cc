@@ -9,6 +9,7 @@
 #include "engine/compile/compiled_model.h"
 #include "engine/load/cache.h"
 #include "formats/native/read_native.h"
+#include "ops/selection.h"
 
 namespace weebill::engine {
 namespace {
@@ -61,7 +62,8 @@ bool UsesCache(const Source& source, const LoadOptions& options) {
 
 absl::StatusOr<Model> LoadSource(const Source& source,
                                  const LoadOptions& options) {
-  if (!UsesCache(source, options)) return LoadDirectly(source, options);
+  if (!ops::kKeepsAll || !UsesCache(source, options))
+    return LoadDirectly(source, options);
   const CacheEntry entry(source, options);
   if (const std::optional<memory::MappedFile> file = entry.Find()) {
     absl::StatusOr<Model> model = LoadEntry(*file, options);

@@ -10,6 +10,7 @@
 #include "formats/native/operator_list.h"
 #include "ops/product/stored_weights.h"
 #include "ops/reference/elementwise/convert.h"
+#include "ops/selection.h"
 
 namespace weebill::formats::native {
 namespace {
@@ -51,9 +52,9 @@ absl::StatusOr<std::shared_ptr<const graph::Operator>> ReadOperator(
   const StoredOperator* op = FindStoredOperator(name);
   if (op == nullptr) {
     return graph::Unsupported("version ", kFormatVersion,
-                              " of the .wbm format has no such operator, or "
-                              "this build leaves it out");
+                              " of the .wbm format has no such operator");
   }
+  if (op->read == nullptr) return ops::LeftOut("this operator");
   WEEBILL_RETURN_IF_ERROR(CheckAttributes(*op, attributes));
   return op->read(attributes.data());
 }

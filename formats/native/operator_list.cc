@@ -1,5 +1,4 @@
-// The one list of operators. A build that leaves a line out loses that
-// operator's kernels too, unless another reader or a pass names it.
+// The one list of operators.
 
 #include "formats/native/operator_list.h"
 
@@ -42,6 +41,7 @@
 #include "ops/reduce/cumulative_sum.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/softmax.h"
+#include "ops/selection.h"
 #include "ops/signal/spectrum.h"
 #include "ops/transformer/attention.h"
 #include "ops/transformer/layer_norm.h"
@@ -60,7 +60,9 @@ constexpr size_t PassBytes() {
 template <typename T>
 constexpr StoredOperator Stored() {
   using Result = std::shared_ptr<const graph::Operator>;
-  if constexpr (requires { T::attrs; }) {
+  if constexpr (!ops::Keeps(T::kName)) {
+    return {T::kName};
+  } else if constexpr (requires { T::attrs; }) {
     using Table = typename decltype(T::attrs)::TableType;
     static_assert(sizeof(T) < sizeof(T::attrs) + PassBytes<T>() + alignof(T));
     return {T::kName,

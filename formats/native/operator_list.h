@@ -15,7 +15,8 @@ namespace weebill::formats::native {
 // table of a flatbuffer. Without any, the last three members are null.
 struct StoredOperator {
   std::string_view name;
-  // Takes attributes that have passed `CheckAttributes`.
+  // Takes attributes that have passed `CheckAttributes`. Null if the build
+  // leaves the operator out.
   std::shared_ptr<const graph::Operator> (*read)(const uint8_t* attributes);
   flatbuffers::Offset<void> (*write)(const graph::Node& node,
                                      flatbuffers::FlatBufferBuilder& builder);

@@ -5,6 +5,7 @@
 #include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
+#include "ops/selection.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -25,7 +26,11 @@ absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
 }
 
 KernelOr Conv::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
+  if (!IsFloatProduct(in)) {
+    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
+                                 : LeftOut("integer products");
+  }
+  if (!kKeepsFloatProducts) return LeftOut("float products");
   if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference() && HasWeights(in)) {
     return PrepareFloatConv(*this, in);

@@ -7,6 +7,7 @@
 #include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
+#include "ops/selection.h"
 
 namespace weebill::ops {
 
@@ -34,7 +35,11 @@ absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
 }
 
 KernelOr MatMul::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
+  if (!IsFloatProduct(in)) {
+    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
+                                 : LeftOut("integer products");
+  }
+  if (!kKeepsFloatProducts) return LeftOut("float products");
   if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference()) return PrepareFloatMatMul(*this, in);
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {

@@ -4,6 +4,7 @@
 #include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
+#include "ops/selection.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -32,7 +33,11 @@ absl::StatusOr<TensorTypes> TransposeConv::Infer(InferContext& in) const {
 }
 
 KernelOr TransposeConv::Prepare(const PrepareContext& in) const {
-  if (!IsFloatProduct(in)) return PrepareQuantized(*this, in);
+  if (!IsFloatProduct(in)) {
+    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
+                                 : LeftOut("integer products");
+  }
+  if (!kKeepsFloatProducts) return LeftOut("float products");
   // The kernel lists the filter's taps, which only a constant keeps in bounds.
   if (!in.wants_reference() && HasWeights(in) &&
       in.constant(kProductWeights) != nullptr) {

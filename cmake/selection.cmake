@@ -1,0 +1,42 @@
+# Lists the operators and element types of WEEBILL_ONLY_MODELS for ops/selection.h.
+
+# The values of one member of each object in one of a model's lists.
+function(weebill_collect model list member)
+  string(JSON items ERROR_VARIABLE missing GET "${model}" ${list})
+  string(REGEX MATCHALL "\"${member}\" *: *\"[A-Za-z0-9]+\"" found "${items}")
+  list(TRANSFORM found REPLACE ".*\"([A-Za-z0-9]+)\"$" "\\1")
+  set(kept ${kept} ${found} PARENT_SCOPE)
+endfunction()
+
+block()
+  set(kept "")
+  set(folder ${PROJECT_BINARY_DIR}/selection)
+  foreach(path IN LISTS WEEBILL_ONLY_MODELS)
+    cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY ${CMAKE_SOURCE_DIR})
+    if(NOT EXISTS ${path})
+      message(FATAL_ERROR "WEEBILL_ONLY_MODELS: there is no file ${path}")
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(REMOVE_RECURSE ${folder})
+    execute_process(
+      COMMAND ${WEEBILL_FLATC} --json --strict-json --defaults-json --allow-non-utf8 --no-warnings
+              -I . -o ${folder} schema/native/model.fbs -- ${path}
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    file(GLOB json ${folder}/*.json)
+    if(failed OR NOT json)
+      message(FATAL_ERROR "WEEBILL_ONLY_MODELS: ${path} is not a .wbm file; `weebill convert` makes one")
+    endif()
+    file(READ ${json} model)
+    weebill_collect("${model}" operators name)
+    weebill_collect("${model}" encodings element)
+  endforeach()
+  list(REMOVE_DUPLICATES kept)
+  list(SORT kept)
+  if(kept)
+    list(JOIN kept " " names)
+    message(STATUS "Weebill keeps only: ${names}")
+  endif()
+  list(TRANSFORM kept REPLACE ".+" "\"\\0\",\n")
+  list(JOIN kept "" rows)
+  file(CONFIGURE OUTPUT generated/selection.inc CONTENT "@rows@" @ONLY)
+endblock()
