@@ -95,7 +95,7 @@ class FailedAllocationTest : public testing::TestWithParam<const char*> {
         {std::move(before),
          [&] { return Keep(Model::Load(path, options), loaded); },
          [&](bool succeeded) {
-           if (succeeded) EXPECT_TRUE(FirstRun(**loaded) == expected);
+           EXPECT_TRUE(!succeeded || FirstRun(**loaded) == expected);
            loaded.reset();
          },
          path == kControlSample && !kSanitized ? INT64_MAX : kPointsInALoad});

@@ -93,7 +93,7 @@ class IntegerNet : public Net {
   }
   ValueId Convolve(ValueId x, int channels, int size, int groups = 1) {
     const int64_t inputs = shape(x)[3].value() / groups;
-    return Sums(ops::Conv{{Slide(1), Slide(1), groups}}, x,
+    return Sums(ops::Conv{{{}, Slide(1), Slide(1), groups}}, x,
                 RandomBytes({channels, size, size, inputs}));
   }
   static schema::Window Slide(int stride) {
@@ -167,7 +167,7 @@ TEST(FixedPointTest, EveryProductTakesARescale) {
   ExpectExact(
       {{1, 5, 6, 4}},
       [](IntegerNet& net, const ValueIds& in) {
-        const ops::TransposeConv op = {{net.Slide(2), net.Slide(3)}};
+        const ops::TransposeConv op = {{{}, net.Slide(2), net.Slide(3)}};
         return net.Narrow(
             net.Sums(op, in[0], net.RandomBytes({19, 3, 3, 4}), {11, 18}), 40);
       },
@@ -175,7 +175,7 @@ TEST(FixedPointTest, EveryProductTakesARescale) {
   // Weights that are inputs have only the plain loop.
   ExpectExact({{1, 5, 6, 4}, {7, 2, 2, 4}},
               [](IntegerNet& net, const ValueIds& in) {
-                const ops::Conv op = {{net.Slide(1), net.Slide(2)}};
+                const ops::Conv op = {{{}, net.Slide(1), net.Slide(2)}};
                 return net.Table(net.Narrow(net.Sums(op, in[0], in[1]), 40));
               },
               {"Conv+Rescale+LookUp"});
