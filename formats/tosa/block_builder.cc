@@ -76,6 +76,9 @@ absl::Status BlockBuilder::BuildOperator(const Operator& op,
   ValueIds results;
   if (IsControlFlow(op)) {
     WEEBILL_ASSIGN_OR_RETURN(results, BuildControlFlow(context));
+  } else if (op.code() == fb::Op::CUSTOM) {
+    WEEBILL_RETURN_IF_ERROR(BuildCustom(context));
+    results = context.results();
   } else {
     WEEBILL_RETURN_IF_ERROR(
         IsConstant(op) ? context.SetOutput(AddData(builder, op.output()))
@@ -117,6 +120,30 @@ absl::StatusOr<ValueIds> BlockBuilder::BuildControlFlow(
     invariant[i] = body.inputs[i] == body.outputs[i];
   }
   return ops::AddWhile(op.builder(), values, invariant, callee(0), callee(1));
+}
+
+absl::Status BlockBuilder::BuildCustom(LowerContext& op) {
+  const auto& custom = op.attribute<fb::Custom>();
+  const auto* options = custom.implementation_attrs();
+  schema::CustomT attrs;
+  attrs.name = TextOf(custom.domain_name());
+  if (!attrs.name.empty()) attrs.name += '.';
+  attrs.name += TextOf(custom.operator_name());
+  if (!ops::IsRegistered(custom_operators_, attrs.name)) {
+    return Unsupported("the operator '", attrs.name, "' is not supported",
+                       ops::kCustomOperatorHint);
+  }
+  WEEBILL_RETURN_IF_ERROR(file_.Charge(attrs.name.size() + SizeOf(options)));
+  if (options != nullptr)
+    attrs.options.assign(options->begin(), options->end());
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueIds results,
+      ops::AddCustom(op.builder(), *custom_operators_, std::move(attrs),
+                     op.values(), static_cast<int>(op.outputs.size())));
+  for (const ValueId result : results) {
+    WEEBILL_RETURN_IF_ERROR(op.SetOutput(result));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ValueIds> BlockBuilder::Read(

@@ -9,7 +9,7 @@ namespace weebill::formats::tosa {
 namespace {
 
 using Strings = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
-using TensorsByName = absl::flat_hash_map<std::string_view, Tensor*>;
+using TensorsByName = graph::HashMap<std::string_view, Tensor*>;
 
 template <typename Root>
 absl::Status Verify(std::span<const uint8_t> tables) {

@@ -3,9 +3,9 @@
 
 #include <string_view>
 
-#include "absl/container/flat_hash_map.h"
 #include "formats/flatbuffer.h"
 #include "formats/tosa/block.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::tosa {
 
@@ -34,7 +34,7 @@ class File {
   graph::Constant bytes_;
   graph::Constant tables_;
   PartBudget budget_;
-  absl::flat_hash_map<std::string_view, const fb::Block*> blocks_;
+  graph::HashMap<std::string_view, const fb::Block*> blocks_;
 };
 
 }  // namespace weebill::formats::tosa

@@ -71,7 +71,7 @@ std::span<const Lowering> ImageLowerings();
 std::span<const Lowering> MovementLowerings();
 std::span<const Lowering> ReduceLowerings();
 
-// Any operator but constants, control flow and variables.
+// Any operator but constants, control flow and CUSTOM.
 absl::Status Lower(LowerContext& op);
 
 }  // namespace weebill::formats::tosa

@@ -20,11 +20,15 @@ std::array<std::string_view, 2> CalleeNames(const Operator& op) {
   return {TextOf(loop.cond_graph()), TextOf(loop.body_graph())};
 }
 
-absl::Status CheckNesting(int depth) {
+}  // namespace
+
+absl::Status Program::CheckNesting(int depth) const {
+  if (depth > max_nesting_) {
+    return graph::TooLarge("control flow is nested more than ", max_nesting_,
+                           " deep");
+  }
   return CheckLevel("the nesting of control flow", depth, kLevelNesting);
 }
-
-}  // namespace
 
 absl::StatusOr<int> Program::Check(Block& block, int depth) {
   int nesting = 0;

@@ -1,12 +1,12 @@
 #ifndef WEEBILL_FORMATS_TOSA_PROGRAM_H_
 #define WEEBILL_FORMATS_TOSA_PROGRAM_H_
 
-#include <map>
-#include <utility>
+#include <string_view>
 
 #include "formats/tosa/block.h"
 #include "formats/tosa/file.h"
 #include "formats/tosa/needs.h"
+#include "graph/hash_map.h"
 
 namespace weebill::formats::tosa {
 
@@ -14,7 +14,8 @@ namespace weebill::formats::tosa {
 // owns the blocks that are called.
 class Program {
  public:
-  explicit Program(File& file) : file_(file) {}
+  Program(File& file, int max_nesting)
+      : file_(file), max_nesting_(max_nesting) {}
 
   // Fills in the operators' `callees` and the tensors' `writer`. Returns how
   // deeply control flow is nested inside the block.
@@ -28,11 +29,13 @@ class Program {
     int nesting = -1;  // Until it has been checked.
   };
 
+  absl::Status CheckNesting(int depth) const;
   absl::StatusOr<int> CheckWithCallees(Operator& op, int depth);
   absl::StatusOr<const Callee*> Call(std::string_view name, int depth);
 
   File& file_;
-  std::map<const fb::Block*, Callee> callees_;
+  int max_nesting_;
+  graph::HashMap<const fb::Block*, Callee> callees_;
   Needs needs_ = kEitherProfile;
 };
 

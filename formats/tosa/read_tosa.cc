@@ -65,7 +65,7 @@ absl::StatusOr<graph::Module> ReadTosa(const graph::Constant& bytes,
   WEEBILL_ASSIGN_OR_RETURN(const fb::Block* table, file.FindBlock("main"));
   WEEBILL_ASSIGN_OR_RETURN(Block main, file.ReadBlock(*table));
   WEEBILL_RETURN_IF_ERROR(ChooseOutputs(options, main));
-  Program program(file);
+  Program program(file, options.limits.max_nesting);
   WEEBILL_RETURN_IF_ERROR(program.Check(main).status());
 
   ops::ModuleBuilder module(options.limits);
@@ -78,7 +78,8 @@ absl::StatusOr<graph::Module> ReadTosa(const graph::Constant& bytes,
         AddMainInput(builder, *input, options, entry.inputs));
   }
   WEEBILL_ASSIGN_OR_RETURN(ValueIds outputs,
-                           BlockBuilder(file).Build(main, builder, inputs));
+                           BlockBuilder(file, options.custom_operators)
+                               .Build(main, builder, inputs));
   entry.graph = std::move(builder).Finish(std::move(outputs));
   module.module().entry_points.push_back(std::move(entry));
   module.module().requirements = NamesOf(program.needs());

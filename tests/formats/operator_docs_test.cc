@@ -25,7 +25,8 @@ constexpr char kPage[] = "docs/operators.md";
 constexpr char kIntroduction[] = R"(# Operators
 
 A [TFLite](#tflite) or [ONNX](#onnx) model that uses an operator which is not listed here is refused, with a list of
-all such operators in it. Tensors have rank 8 or less.
+all such operators in it. Tensors have rank 8 or less. TOSA 1.0 is read by whole profiles and extensions, which
+[tosa.md](tosa.md) lists.
 
 This page is generated from the tables in `formats/*/lowerings/`. To bring it up to date:
 

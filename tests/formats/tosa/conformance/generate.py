@@ -12,8 +12,8 @@ import logging
 import math
 import multiprocessing
 import random
-import shutil
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ class Batch:
         return cache / self.operator / self.name
 
 
-def list_batches(cache: Path, operators: list[str]) -> list[Batch]:
+def list_batches(operators: list[str]) -> list[Batch]:
     """The batches that Arm's generator would build, the integer ones first."""
     batches: list[Batch] = []
     counts: dict[tuple[str, str], int] = {}
@@ -67,10 +67,11 @@ def list_batches(cache: Path, operators: list[str]) -> list[Batch]:
 
     argv = ["generator", "--tosa-version", VERSION, "--jobs", "1"]
     argv += ["--profile", *PROFILES, "--extension", *EXTENSIONS]
-    argv += ["--build-directory", str(cache / ".partial"), "--operators", *operators]
+    argv += ["--operators", *operators]
     logging.disable(logging.WARNING)
     with (
-        mock.patch.object(sys, "argv", argv),
+        tempfile.TemporaryDirectory() as unused,
+        mock.patch.object(sys, "argv", [*argv, "--build-directory", unused]),
         mock.patch.object(arm_generator, "_run_sh_command_mp", record),
         mock.patch.object(arm_generator, "convert_tests"),
         contextlib.redirect_stdout(None),
@@ -104,25 +105,26 @@ def sampled_select(seed: int) -> Any:
 
 def build(job: tuple[Batch, Path, int | None]) -> str:
     batch, cache, seed = job
-    partial = cache / ".partial" / f"{batch.operator}-{batch.name}"
     if seed is not None:
         TosaTestSelectList.select = sampled_select(seed)
-    with contextlib.redirect_stdout(None):
-        if arm_builder.main([*batch.arguments, "-o", str(partial / "built")]) != 0:
+    folder = batch.folder(cache)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache) as name, contextlib.redirect_stdout(None):
+        built, whole = Path(name, "built"), Path(name, "whole")
+        if arm_builder.main([*batch.arguments, "-o", str(built)]) != 0:
             raise RuntimeError(f"Arm's builder failed on {batch}")
-    (partial / "cases").mkdir(parents=True)
-    cases = list(partial.glob("built/*/*"))
-    for case in cases:
-        case.rename(partial / "cases" / case.name)
-    (cache / batch.operator).mkdir(exist_ok=True)
-    (partial / "cases").rename(batch.folder(cache))
-    shutil.rmtree(partial)
+        whole.mkdir()
+        cases = list(built.glob("*/*"))
+        for case in cases:
+            case.rename(whole / case.name)
+        if not folder.exists():  # Another run may have made it meanwhile.
+            whole.rename(folder)
     return f"{batch.operator} {batch.name}: {len(cases)} cases"
 
 
 def generate(cache: Path, operators: list[str], seed: int | None, jobs: int) -> list[Path]:
     """Makes what the cache lacks, and returns the folder of each batch. A seed makes a sample."""
-    batches = list_batches(cache, operators)
+    batches = list_batches(operators)
     if seed is not None:
         batches = sample_batches(batches, seed)
     missing = [(batch, cache, seed) for batch in batches if not batch.folder(cache).exists()]
