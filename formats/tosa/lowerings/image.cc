@@ -5,6 +5,7 @@
 #include "formats/tosa/lowering.h"
 #include "formats/tosa/lowerings/convolution.h"
 #include "formats/tosa/lowerings/floats.h"
+#include "formats/tosa/lowerings/integer/relabel.h"
 #include "formats/tosa/lowerings/resize.h"
 #include "formats/tosa/windows.h"
 #include "ops/image/pool.h"
@@ -49,14 +50,6 @@ Term AddPool(const LowerContext& op, PoolFunction function, const Term& x) {
 
 absl::Status LowerFloatAveragePool(LowerContext& op) {
   return SetNarrowed(op, AddPool(op, PoolFunction::kAverage, WideInput(op, 0)));
-}
-
-// The same bytes in another encoding.
-Term Relabel(const LowerContext& op, const Term& x, graph::Encoding encoding) {
-  if (!x.ok()) return x;
-  return op.builder().Add(
-      ops::Reshape{}, {*x},
-      {.dims = op.builder().shape(*x), .result = std::move(encoding)});
 }
 
 absl::Status LowerMaxPool(LowerContext& op) {

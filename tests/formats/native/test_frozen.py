@@ -13,7 +13,7 @@ from support.wbm_samples import stored_operators
 HERE = Path(__file__).parent
 VERSIONS = sorted(HERE.glob("version*"))
 # Only the passes of each load make these.
-FUSED_OPERATORS = {"Chain"}
+FUSED_OPERATORS = {"Chain", "RescaledBinary"}
 
 
 def name_of(path):
