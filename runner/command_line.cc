@@ -83,7 +83,7 @@ void AddLoadFlags(CLI::App& command, Flags& flags) {
   command.add_flag("--float-outputs", flags.float_outputs,
                    "Return float32 in place of quantized outputs");
   command
-      .add_option("--cache-dir", flags.cache_folder,
+      .add_option("--cache-dir", flags.cache_dir,
                   "Keep the model here as a .wbm, for a quicker next load")
       ->type_name("DIR");
   command.add_flag("--fp16-arithmetic", flags.fp16_arithmetic,
@@ -92,7 +92,9 @@ void AddLoadFlags(CLI::App& command, Flags& flags) {
 
 void AddExecutorFlags(CLI::App& command, Flags& flags) {
   command.option_defaults()->group("Running");
-  command.add_option("--entry", flags.entry, "The entry point (signature)")
+  command
+      .add_option("--entry-point", flags.entry_point,
+                  "The entry point (signature)")
       ->type_name("NAME");
   if (command.get_name() == "bench") {
     const auto set = [&flags](const std::string& list) {
@@ -137,7 +139,7 @@ void AddInputFlags(CLI::App& command, Flags& flags) {
   AddList(command, "--mean", "M[,M,M]", flags.mean,
           "Subtract this from pixels in 0..255")
       ->delimiter(',');
-  AddList(command, "--std", "S[,S,S]", flags.deviation,
+  AddList(command, "--deviation,--std", "D[,D,D]", flags.deviation,
           "Then divide them by this")
       ->delimiter(',');
 }
@@ -295,7 +297,7 @@ void AddCommands(CLI::App& app, Flags& flags, BenchmarkModelArguments& given) {
                  "Write a model as a .wbm file, which loads quickest",
                  "model.tflite model.wbm");
   convert.add_option("OUT", flags.destination, "The file to write")->required();
-  convert.add_flag("--fp16-weights", flags.float16,
+  convert.add_flag("--float16-weights", flags.float16_weights,
                    "Store weights as float16, and report the outputs' drift");
 }
 

@@ -52,11 +52,11 @@ struct Flags {
   std::vector<std::string> layouts;
   bool float_inputs = false;
   bool float_outputs = false;
-  std::string cache_folder;
+  std::string cache_dir;
   bool fp16_arithmetic = false;
 
   // How it is run.
-  std::string entry;
+  std::string entry_point;
   int threads = 1;
   double timeout_seconds = 0;
   std::vector<std::string> carries;
@@ -79,7 +79,7 @@ struct Flags {
   std::string output_folder;
   std::string labels;
   std::string destination;
-  bool float16 = false;
+  bool float16_weights = false;
   std::optional<int> runs;
   std::optional<double> max_seconds;
   std::optional<std::string> cpus;

@@ -184,7 +184,8 @@ Job MakeJob(const Model& model, const EntryPoint& entry, const Flags& flags) {
     has_picture |= !input.picture_bytes.empty();
   }
   if (!has_picture && !(flags.mean.empty() && flags.deviation.empty())) {
-    throw UsageError("--mean and --std scale pictures, and no --input is one");
+    throw UsageError(
+        "--mean and --deviation scale pictures, and no --input is one");
   }
   return job;
 }
@@ -224,7 +225,7 @@ Job Exposing(const std::vector<std::string>& names, Job job, Flags flags) {
   if (missing == names.end()) return job;
   throw UsageError(Cat("entry point ", Quoted(job.entry.name),
                        " has no tensor ", Quoted(*missing),
-                       "; --entry chooses another"));
+                       "; --entry-point chooses another"));
 }
 
 InputShapes ShapesOf(const Job& job) {

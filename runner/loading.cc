@@ -117,7 +117,7 @@ Loading LoadingOf(const Flags& flags) {
                          .float_outputs = flags.float_outputs,
                          .fp16_arithmetic = flags.fp16_arithmetic,
                          .threads = flags.threads,
-                         .cache_dir = flags.cache_folder};
+                         .cache_dir = flags.cache_dir};
   for (const std::string& shape : flags.shapes) AddShape(shape, options);
   for (const std::string& layout : flags.layouts) AddLayout(layout, options);
   std::map<std::string, Array> constants = ReadConstants(flags, options);
@@ -162,7 +162,8 @@ const EntryPoint& FindEntryPoint(const Model& model, const std::string& name) {
     if (name.empty() || entry.name == name) return entry;
   }
   const auto quoted = [](const EntryPoint& each) { return Quoted(each.name); };
-  WrongForm("--entry", name, "one of " + Join(model.entry_points(), quoted));
+  WrongForm("--entry-point", name,
+            "one of " + Join(model.entry_points(), quoted));
 }
 
 ExecutorOptions ExecutorOptionsOf(const Flags& flags, const EntryPoint& entry) {

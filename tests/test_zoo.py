@@ -115,4 +115,4 @@ def test_person_detect_runs_unmended(zoo, file, scores):
 
 def test_normalization_comes_from_the_metadata(zoo):
     (image,) = runner.inspect(zoo / "deeplabv3_257_f32.tflite")["entry_points"][0]["inputs"]
-    assert (image["mean"], image["std"]) == ([127.5], [127.5])
+    assert (image["mean"], image["deviation"]) == ([127.5], [127.5])

@@ -118,8 +118,8 @@ constexpr BenchmarkModelFlag kBenchmarkModelFlags[] = {
     {"--input_layer_shape", "1,8:1,4", nullptr, NothingMore},
     {"--input_layer_value_range", "A,LOW,HIGH:...", nullptr, AddLayerRanges},
     {"--input_layer_value_files", "A:FILE,...", "--input", AddLayerFiles},
-    {"--signature_to_run_for", "NAME", "--entry",
-     [](Text, Text value, Flags& flags) { flags.entry = value; }},
+    {"--signature_to_run_for", "NAME", "--entry-point",
+     [](Text, Text value, Flags& flags) { flags.entry_point = value; }},
     {"--enable_op_profiling", nullptr, "--profile",
      [](Text, Text value, Flags& flags) {
        flags.bench.profile = value == "true";

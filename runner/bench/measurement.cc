@@ -94,7 +94,7 @@ Measurement Measure(const Flags& flags) {
   const Model model = LoadModel(flags);
   result.load_ms = MillisecondsSince(load_start);
 
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry_point), flags);
   ShapeTrace trace;
   if (!bench.shape_trace.empty())
     trace = ReadShapeTrace(bench.shape_trace, job);

@@ -13,7 +13,7 @@ namespace {
 // Runs the source and the new file once, on the same inputs.
 std::vector<Drift> MeasureDrift(const Flags& flags) {
   const Model source = LoadModel(flags);
-  Job job = MakeJob(source, FindEntryPoint(source, flags.entry), flags);
+  Job job = MakeJob(source, FindEntryPoint(source, flags.entry_point), flags);
   MakeUpInputs(job);
   Job converted = job;
   converted.model = ValueOf(Model::Load(flags.destination));
@@ -37,18 +37,18 @@ void PrintConversion(const Conversion& conversion, bool float16) {
 }  // namespace
 
 void ConvertModel(const Flags& flags) {
-  if (flags.isa || flags.fp16_arithmetic || !flags.cache_folder.empty()) {
+  if (flags.isa || flags.fp16_arithmetic || !flags.cache_dir.empty()) {
     throw UsageError(
         "--isa, --fp16-arithmetic and --cache-dir act when a model is loaded, "
         "and convert cannot store them");
   }
-  if (!flags.inputs.empty() && !flags.float16) {
+  if (!flags.inputs.empty() && !flags.float16_weights) {
     throw UsageError(
-        "convert uses --input only to measure the drift of --fp16-weights");
+        "convert uses --input only to measure the drift of --float16-weights");
   }
   const Loading loading = LoadingOf(flags);
-  const Result<ConvertReport> report =
-      Convert(flags.model, flags.destination, {loading.options, flags.float16});
+  const Result<ConvertReport> report = Convert(
+      flags.model, flags.destination, {loading.options, flags.float16_weights});
   const std::string& message = report.status().message();
   if (message.starts_with(flags.destination + ": ")) throw Failure(message);
   CheckLoaded(report.status(), flags);
@@ -62,7 +62,7 @@ void ConvertModel(const Flags& flags) {
     Note(Cat("to measure the drift, give --input: ", failure.what()));
   }
   flags.json ? PrintJson(conversion)
-             : PrintConversion(conversion, flags.float16);
+             : PrintConversion(conversion, flags.float16_weights);
 }
 
 }  // namespace weebill::runner

@@ -94,7 +94,7 @@ void PrintExpectations(const std::vector<Expectation>& results) {
 
 void VerifyExpected(const Flags& flags) {
   const Model model = LoadModel(flags);
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry_point), flags);
   std::vector<Expectation> results = ListExpectations(flags, job);
   RequireInputs(job);
   MakeDescribedInputs(job);

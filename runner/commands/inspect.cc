@@ -49,7 +49,7 @@ std::string Details(const TensorInfo& tensor) {
   if (tensor.layout == ImageLayout::kNchw) details.emplace_back("NCHW");
   if (!tensor.mean.empty()) {
     details.push_back(Cat("mean ", Join(tensor.mean, std::identity(), ","),
-                          ", std ",
+                          ", deviation ",
                           Join(tensor.deviation, std::identity(), ",")));
   }
   if (tensor.tensor_name != tensor.name && !tensor.tensor_name.empty()) {
@@ -151,10 +151,10 @@ void Inspect(const Flags& flags) {
   const Model model = LoadModel(flags);
   Inspection inspection = {flags.model, model.isa(), model.weight_bytes(),
                            model.variables(), model.requirements()};
-  const EntryPoint& chosen = FindEntryPoint(model, flags.entry);
+  const EntryPoint& chosen = FindEntryPoint(model, flags.entry_point);
   // Files and carries are for one entry point.
-  const bool shows_all =
-      flags.entry.empty() && flags.inputs.empty() && flags.carries.empty();
+  const bool shows_all = flags.entry_point.empty() && flags.inputs.empty() &&
+                         flags.carries.empty();
   for (size_t i = 0; i < model.entry_points().size(); ++i) {
     if (shows_all || &model.entry_points()[i] == &chosen) {
       inspection.entries.push_back(InspectEntry(model, i, flags));

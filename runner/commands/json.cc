@@ -53,10 +53,10 @@ Json TensorJson(const TensorInfo& tensor) {
                               [](const Dimension& each) { return each.size; })},
                {"dimensions", List(tensor.shape, DimensionJson)},
                {"quantization", QuantizationJson(tensor.quantization)},
-               {"constant", tensor.is_constant}};
+               {"is_constant", tensor.is_constant}};
   if (!tensor.mean.empty()) {
     json["mean"] = tensor.mean;
-    json["std"] = tensor.deviation;
+    json["deviation"] = tensor.deviation;
   }
   return json;
 }
@@ -93,7 +93,7 @@ Json ShapesJson(const InputShapes& shapes) {
 Json BlockJson(const ArenaBlock& block) {
   return {{"name", block.name},           {"offset", block.offset},
           {"bytes", block.bytes},         {"first_node", block.first_node},
-          {"last_node", block.last_node}, {"scratch", block.is_scratch}};
+          {"last_node", block.last_node}, {"is_scratch", block.is_scratch}};
 }
 
 Json PlanJson(const EntryReport& report) {
@@ -163,7 +163,7 @@ Json ProfileJson(const Profile& profile, const CorePeak& peak) {
             {"input_shapes", List(node.inputs, SizesOf)},
             {"output_shapes", List(node.outputs, SizesOf)},
             {"calls", each.calls / runs},
-            {"ms", Milliseconds(each.time) / runs},
+            {"time_ms", Milliseconds(each.time) / runs},
             {"fastest_call_ms", Milliseconds(each.fastest_call)},
             {"multiply_adds", each.multiply_adds / runs},
             {"share_of_peak", profile.ShareOfPeak(each, peak)},
@@ -172,7 +172,7 @@ Json ProfileJson(const Profile& profile, const CorePeak& peak) {
             {"why_reference", node.why_reference}};
   };
   return {{"runs", profile.runs},
-          {"total_ms", Milliseconds(profile.time) / runs},
+          {"time_ms", Milliseconds(profile.time) / runs},
           {"between_nodes_ms", Milliseconds(profile.between_nodes) / runs},
           {"peak_multiply_adds_per_second",
            {{"float32", peak.float32}, {"int8", peak.int8}}},
@@ -219,8 +219,8 @@ Json MeasurementJson(const Measurement& m) {
                {"cpu_ms_per_run", m.cpu_ms_per_run},
                {"runs_per_second", m.runs_per_second},
                {"arena_bytes", m.memory.arena_bytes},
-               {"arena_growths", m.memory.growths},
-               {"arena_shrinks", m.memory.shrinks},
+               {"growths", m.memory.growths},
+               {"shrinks", m.memory.shrinks},
                {"weight_bytes", m.memory.weight_bytes},
                {"output_bytes", m.memory.output_bytes},
                {"state_bytes", m.memory.state_bytes},

@@ -203,7 +203,7 @@ void Print(const char* role, const std::vector<OutputReport>& outputs) {
 
 void Run(const Flags& flags) {
   const Model model = LoadModel(flags);
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry_point), flags);
   RequireInputs(job);
   MakeDescribedInputs(job);
   std::vector<std::string> labels;

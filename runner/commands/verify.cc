@@ -157,7 +157,7 @@ void Print(const Verification& result) {
 void Verify(const Flags& flags) {
   if (!flags.expectations.empty()) return VerifyExpected(flags);
   const Model model = LoadModel(flags);
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry_point), flags);
   MakeUpInputs(job);
   Flags reference_flags = flags;
   reference_flags.isa = Isa::kReference;

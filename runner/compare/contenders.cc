@@ -48,14 +48,14 @@ Flags OwnFlags(Flags flags, const Names& own, const Names& other) {
         &Flags::carries, &Flags::inputs, &Flags::values, &Flags::ranges}) {
     std::erase_if(flags.*list, is_foreign);
   }
-  if (is_foreign(flags.entry)) flags.entry.clear();
+  if (is_foreign(flags.entry_point)) flags.entry_point.clear();
   return flags;
 }
 
 Contender LoadContender(Flags flags, bool scales_pictures) {
   if (!scales_pictures) flags.mean = flags.deviation = {};
   const Model model = LoadModel(flags);
-  Job job = MakeJob(model, FindEntryPoint(model, flags.entry), flags);
+  Job job = MakeJob(model, FindEntryPoint(model, flags.entry_point), flags);
   return {std::move(flags), std::move(job)};
 }
 

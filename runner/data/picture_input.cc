@@ -70,7 +70,8 @@ Scaling DefaultScaling(ElementType type, int channels) {
 
 std::string Describe(const MeanAndStd& normalization) {
   return Cat("mean ", Join(normalization.mean, std::identity(), ","),
-             " and std ", Join(normalization.deviation, std::identity(), ","));
+             " and deviation ",
+             Join(normalization.deviation, std::identity(), ","));
 }
 
 bool IsUsable(const MeanAndStd& normalization, int channels) {
@@ -103,10 +104,10 @@ Scaling ChooseScaling(const TensorInfo& input, int channels,
       .description = Cat("scaled by ", Describe(normalization), " from the ",
                          by_flags ? "command line" : "model's metadata")};
   if (!IsUsable(normalization, channels)) {
-    const std::string message =
-        Cat("a picture cannot be ", scaling.description,
-            "; give --mean and --std one finite number, or one for each of ",
-            channels, " channels, and no std of 0");
+    const std::string message = Cat(
+        "a picture cannot be ", scaling.description,
+        "; give --mean and --deviation one finite number, or one for each of ",
+        channels, " channels, and no deviation of 0");
     if (by_flags) throw UsageError(message);
     throw Failure(message);
   }

@@ -88,7 +88,7 @@ def test_a_shape_trace_shows_the_buffer_policy(work, sentence):
     assert [run["shapes"]["x"][1] for run in result["shape_trace"]] == [1024, 1040, 16, 32, 16]
     first, grown, held, shrunk, _ = (run["arena_bytes"] for run in result["shape_trace"])
     assert shrunk < first < 2 * first == grown == held
-    assert (result["arena_growths"], result["arena_shrinks"]) == (2, 1)
+    assert (result["growths"], result["shrinks"]) == (2, 1)
     assert re.search(r"^3 .* shrinks", runner.output_of("bench", sentence, *flags), re.M)
     for line in (b"1x?", b"y=1x4", b"4", b"1x4,"):
         message = work.refusal(1, "bench", sentence, "--shape-trace", work.save(b"1x2\n" + line))

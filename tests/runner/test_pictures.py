@@ -109,7 +109,7 @@ def test_default_scaling(work, picture, pixels, kind, expected, note):
 
 
 def test_mean_and_std_for_each_channel_then_quantized(work, picture, pixels):
-    flags = ("--mean", "120,110,-5", "--std", "60,50,40")
+    flags = ("--mean", "120,110,-5", "--deviation", "60,50,40")
     output, notes = fed(work, work.save(picture), pixels.shape, *flags, kind=int8(0.03125, 7))
     real = (pixels - np.array([120, 110, -5])) / [60, 50, 40]
     assert_array_equal(output, np.clip(np.round(real * 32) + 7, -128, 127))
@@ -118,10 +118,10 @@ def test_mean_and_std_for_each_channel_then_quantized(work, picture, pixels):
 
 def test_scaling_from_metadata(zoo, work, picture):
     _, notes = work.outputs(zoo / "mobilenet_v1_025_224_f32.tflite", "--input", work.save(picture))
-    assert "mean 127.5 and std 127.5 from the model's metadata" in notes
+    assert "mean 127.5 and deviation 127.5 from the model's metadata" in notes
 
 
-@pytest.mark.parametrize("flags", [("--std", 0), ("--mean", "1,2"), ("--mean", "nan")])
+@pytest.mark.parametrize("flags", [("--deviation", 0), ("--mean", "1,2"), ("--mean", "nan")])
 def test_unusable_scaling(work, picture, flags):
     model = work.identity((4, 4, 3))
     assert "cannot be scaled" in work.refusal(

@@ -29,8 +29,8 @@ def hostile(work):
 def test_rows_add_up_and_fusion_keeps_the_work(models, name):
     arguments = (models / name, "--shape", "image=1x?x28x1")  # A dynamic image makes a chain.
     fused, plain = profile_of(*arguments), profile_of(*arguments, "--isa", "reference")
-    rows = sum(node["ms"] for node in fused["nodes"])
-    assert rows + fused["between_nodes_ms"] == pytest.approx(fused["total_ms"])
+    rows = sum(node["time_ms"] for node in fused["nodes"])
+    assert rows + fused["between_nodes_ms"] == pytest.approx(fused["time_ms"])
 
     def work_of(profile):
         return sum(node["multiply_adds"] for node in profile["nodes"])
@@ -44,7 +44,7 @@ def test_rows_add_up_and_fusion_keeps_the_work(models, name):
     assert sum(member["multiply_adds"] for member in chain["members"]) == chain["multiply_adds"]
     peak = fused["peak_multiply_adds_per_second"]["int8" if "int8" in name else "float32"]
     assert chain["share_of_peak"] * peak == pytest.approx(
-        chain["multiply_adds"] / chain["ms"] * 1e3
+        chain["multiply_adds"] / chain["time_ms"] * 1e3
     )
 
 

@@ -40,9 +40,9 @@ def test_entry_points(work):
         "negate",
         "square",
     ]
-    assert len(runner.json_of("inspect", path, "--entry", "square")["entry_points"]) == 1
+    assert len(runner.json_of("inspect", path, "--entry-point", "square")["entry_points"]) == 1
     three = work.save(np.float32([3]))
-    assert work.outputs(path, "--entry", "square", "--input", f"x={three}")[0] == [9]
+    assert work.outputs(path, "--entry-point", "square", "--input", f"x={three}")[0] == [9]
 
 
 @pytest.mark.parametrize("name", ["fashion_f32.tflite", "fashion_int8.tflite"])

@@ -44,7 +44,7 @@ def test_inputs_go_by_name_or_in_order(work, subtract):
         (["--shape", "c=2"], "'c'"),
         (["--output", "c"], "'c'"),
         (["--layout", "a=hwc"], "nchw"),
-        (["--entry", "other"], "one of"),
+        (["--entry-point", "other"], "one of"),
         (["--carry", "c=a"], "the outputs are 'x/y;z=w'"),
         (["--timeout", "nan"], "seconds"),
         (["--timeout", -1], "seconds"),

@@ -101,7 +101,7 @@ def run(
     with _workspace(model) as (path, folder):
         arguments = ["run", path, "--output-dir", folder, "--threads", threads, *flags]
         arguments += ["--isa", isa] if isa else []
-        arguments += ["--entry", entry] if entry else []
+        arguments += ["--entry-point", entry] if entry else []
         for i, array in enumerate(inputs):
             np.save(folder / f"input_{i}.npy", np.array(array, order="C"))
             arguments += ["--input", folder / f"input_{i}.npy"]

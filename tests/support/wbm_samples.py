@@ -114,7 +114,7 @@ class Sample:
 SAMPLES = {
     "products": Sample(products, ("--shape", "image=?x?x?x4")),
     "integer_panels": Sample(integer_panels),
-    "float16": Sample(table, ("--fp16-weights",)),
+    "float16": Sample(table, ("--float16-weights",)),
     "control": Sample(control),
     "attention_f32": Sample(lambda: EXPORTS / "attention_f32.tflite"),
     "convolutional_int8": Sample(lambda: EXPORTS / "convolutional_int8.tflite", shape=(2, 8, 6, 3)),

@@ -104,7 +104,7 @@ def test_float16_halves_the_file_and_reports_the_drift(tmp_path):
     source, rows = tmp_path / "table.tflite", np.array([3, 200, 77], np.int32)
     source.write_bytes(bytes(table()))
     np.save(tmp_path / "rows.npy", rows)
-    flags = ["--fp16-weights", "--input", tmp_path / "rows.npy", "--json"]
+    flags = ["--float16-weights", "--input", tmp_path / "rows.npy", "--json"]
     report = json.loads(runner.output_of("convert", source, tmp_path / "out.wbm", *flags))
     assert report["float16_weights"] == 256 * 8 + 40 * 8
     assert report["file_bytes"] == (tmp_path / "out.wbm").stat().st_size < 0.6 * len(wbm(source))
