@@ -29,6 +29,10 @@ nb::object ToAttributeValue(const Attribute& attribute) {
   return ToStr(attribute.text);
 }
 
+nb::object ToTensorScale(const TensorScale& scale) {
+  return FromPackage("_custom", "TensorScale")(scale.scale, scale.zero_point);
+}
+
 // What both functions are told.
 nb::dict SettingsOf(const CustomCall& call) {
   nb::dict attributes;
@@ -36,6 +40,8 @@ nb::dict SettingsOf(const CustomCall& call) {
     attributes[ToStr(attribute.name)] = ToAttributeValue(attribute);
   }
   nb::dict settings;
+  settings["input_scales"] = ToTuple(call.input_scales, ToTensorScale);
+  settings["output_scales"] = ToTuple(call.output_scales, ToTensorScale);
   settings["attributes"] = attributes;
   settings["options"] = nb::bytes(call.options.data(), call.options.size());
   return settings;

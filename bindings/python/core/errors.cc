@@ -32,15 +32,15 @@ const char* ExceptionName(const Status& status) {
     case StatusCode::kBusy:
       return "BusyError";
     default:
-      return "Error";
+      return "InternalError";
   }
 }
 
 }  // namespace
 
-nb::object MessageOf(const Status& status) {
+nb::object Printable(std::string_view message) {
   std::string text;
-  for (const unsigned char byte : status.message()) {
+  for (const unsigned char byte : message) {
     if ((byte >= ' ' && byte != 0x7f) || byte == '\n') {
       text += static_cast<char>(byte);
     } else {
@@ -56,9 +56,9 @@ nb::object MessageOf(const Status& status) {
 void Raise(const Status& status) {
   nb::object exception = nb::steal(std::exchange(kept_cause, nullptr));
   if (!exception.is_valid() || nb::isinstance(exception, PyExc_Exception)) {
-    const nb::object cause = std::exchange(
-        exception,
-        FromPackage("_errors", ExceptionName(status))(MessageOf(status)));
+    const nb::object cause =
+        std::exchange(exception, FromPackage("_errors", ExceptionName(status))(
+                                     Printable(status.message())));
     if (cause.is_valid()) exception.attr("__cause__") = cause;
   }
   PyErr_SetObject(exception.type().ptr(), exception.ptr());

@@ -3,14 +3,15 @@
 
 #include <nanobind/nanobind.h>
 
+#include <string_view>
 #include <utility>
 
 #include "weebill/status.h"
 
 namespace weebill::python {
 
-// The message as text that is safe to print.
-nanobind::object MessageOf(const Status& status);
+// A message may quote a model's names. This makes it safe to print.
+nanobind::object Printable(std::string_view message);
 
 // Throws the exception of `weebill._errors` that stands for the status.
 [[noreturn]] void Raise(const Status& status);

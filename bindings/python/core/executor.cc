@@ -142,11 +142,14 @@ void HeldExecutor::Bind(int input, nb::handle value) {
 
 template <typename Work>
 void HeldExecutor::RunInterruptibly(const Work& run) {
-  while (!cancelled_) {
+  while (true) {
     bool signalled = false;
     const Status status = WithoutGil([&] {
       const CancelOnSigint watch(executor_);
-      Status result = run();
+      // Giving up the GIL may have let another thread cancel first.
+      Status result =
+          cancelled_ ? Status(StatusCode::kCancelled, "the run was cancelled")
+                     : run();
       signalled = watch.signalled();
       return result;
     });
@@ -157,7 +160,6 @@ void HeldExecutor::RunInterruptibly(const Work& run) {
     // would. A cancelled one has changed no state.
     if (PyErr_CheckSignals() != 0) nb::raise_python_error();
   }
-  Raise({StatusCode::kCancelled, "the run was cancelled"});
 }
 
 void HeldExecutor::SelectEntryPoint(nb::handle key) {
@@ -254,6 +256,11 @@ void HeldExecutor::LoadState(const nb::bytes& state) {
   Check(executor_.LoadState(BytesOf(state)));
 }
 
+void HeldExecutor::BindShapes() {
+  const Turn turn(this);
+  Check(WithoutGil([&] { return executor_.BindShapes(); }));
+}
+
 void HeldExecutor::Reserve(nb::handle largest) {
   const Turn turn(this);
   const InputShapes shapes = ParseInputShapes(largest);
@@ -268,6 +275,11 @@ void HeldExecutor::SetBufferPolicy(nb::handle policy) {
 nb::object HeldExecutor::GetMemoryUsage() {
   const Turn turn(this);
   return ToMemoryUsage(ValueOf(executor_.MemoryUsage()));
+}
+
+nb::object HeldExecutor::GetMemoryPlan() {
+  const Turn turn(this);
+  return ToMemoryPlan(ValueOf(executor_.MemoryPlan()));
 }
 
 void HeldExecutor::StartProfiling(nb::handle max_events) {

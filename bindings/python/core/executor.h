@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <atomic>
 #include <map>
 #include <utility>
 #include <vector>
@@ -33,10 +34,12 @@ class HeldExecutor {
   nanobind::bytes SaveState();
   void LoadState(const nanobind::bytes& state);
 
+  void BindShapes();
   void Reserve(nanobind::handle largest);
   void Trim() { executor_.Trim(); }
   void SetBufferPolicy(nanobind::handle policy);
   nanobind::object GetMemoryUsage();
+  nanobind::object GetMemoryPlan();
 
   void StartProfiling(nanobind::handle max_events);
   nanobind::object StopProfiling();
@@ -63,7 +66,7 @@ class HeldExecutor {
   std::map<const EntryPoint*, Entry> entries_;
   Executor executor_;
   bool busy_ = false;
-  bool cancelled_ = false;
+  std::atomic<bool> cancelled_ = false;  // Also read without the GIL.
 };
 
 }  // namespace weebill::python

@@ -24,6 +24,13 @@ nb::object ToQuantization(const Quantization& quantization) {
       "axis"_a = quantization.axis, "block_size"_a = quantization.block_size);
 }
 
+nb::object ToArenaBlock(const ArenaBlock& block) {
+  return InfoClass("ArenaBlock")(
+      "name"_a = ToStr(block.name), "offset"_a = block.offset,
+      "bytes"_a = block.bytes, "first_node"_a = block.first_node,
+      "last_node"_a = block.last_node, "is_scratch"_a = block.is_scratch);
+}
+
 double Seconds(std::chrono::duration<double> time) { return time.count(); }
 
 nb::object ToNodeProfile(const NodeProfile& row) {
@@ -74,6 +81,13 @@ nb::object ToMemoryUsage(const MemoryUsage& usage) {
                                   "crossing_bytes"_a = usage.crossing_bytes,
                                   "growths"_a = usage.growths,
                                   "shrinks"_a = usage.shrinks);
+}
+
+nb::object ToMemoryPlan(const MemoryPlan& plan) {
+  return InfoClass("MemoryPlan")(
+      "blocks"_a = ToTuple(plan.blocks, ToArenaBlock),
+      "arena_bytes"_a = plan.arena_bytes, "live_bytes"_a = plan.live_bytes,
+      "unshared_bytes"_a = plan.unshared_bytes);
 }
 
 nb::object ToProfile(const Profile& profile) {

@@ -15,6 +15,7 @@ nanobind::object ToTensorInfo(const TensorInfo& info);
 nanobind::object ToEntryPoint(const EntryPoint& entry);
 nanobind::object ToNodeInfo(const NodeInfo& node);
 nanobind::object ToMemoryUsage(const MemoryUsage& usage);
+nanobind::object ToMemoryPlan(const MemoryPlan& plan);
 nanobind::object ToProfile(const Profile& profile);
 nanobind::object ToConvertReport(const ConvertReport& report);
 

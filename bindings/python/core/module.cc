@@ -17,6 +17,7 @@
 #include "bindings/python/core/threads.h"
 #include "runner/program.h"
 #include "weebill/convert.h"
+#include "weebill/log.h"
 #include "weebill/model.h"
 
 namespace weebill::python {
@@ -56,13 +57,32 @@ nb::tuple NodesOf(const Model& model, nb::handle entry_point) {
 
 nb::object CacheErrorOf(const Model& model) {
   const Status& status = model.cache_status();
-  return status.ok() ? nb::none() : MessageOf(status);
+  return status.ok() ? nb::none() : Printable(status.message());
 }
 
 nb::tuple DefaultBufferPolicy() {
   const BufferPolicy policy = ValueOf(BufferPolicy::Default());
   return nb::make_tuple(policy.growth_factor(), policy.shrink_threshold(),
                         policy.shrink_after());
+}
+
+void DeliverLog(LogLevel level, const std::string& message) {
+  const nb::gil_scoped_acquire gil;
+  if (!gil) return;
+  try {
+    FromPackage("_log", "deliver")(
+        level == LogLevel::kWarning ? "warning" : "info", Printable(message));
+  } catch (nb::python_error& error) {
+    error.discard_as_unraisable("weebill's log callback");
+  }
+}
+
+void EnableLog(bool enabled) {
+  // It waits for a message that is on its way, and so for the GIL.
+  WithoutGil([&] {
+    SetLogCallback(enabled ? DeliverLog : LogCallback());
+    return Status();
+  });
 }
 
 int RunCommand(nb::handle arguments) {
@@ -88,6 +108,10 @@ void DefineModel(nb::module_& module) {
            [](const Model& model) {
              return ToTuple(model.variables(), ToTensorInfo);
            })
+      .def("requirements",
+           [](const Model& model) {
+             return ToTuple(model.requirements(), ToStr);
+           })
       .def("nodes", NodesOf, kAny)
       .def("isa", [](const Model& model) { return IsaName(model.isa()); })
       .def("fp16_arithmetic", &Model::fp16_arithmetic)
@@ -111,10 +135,12 @@ void DefineExecutor(nb::module_& module) {
       .def("reset_state", &HeldExecutor::ResetState)
       .def("save_state", &HeldExecutor::SaveState)
       .def("load_state", &HeldExecutor::LoadState)
+      .def("bind_shapes", &HeldExecutor::BindShapes)
       .def("reserve", &HeldExecutor::Reserve, kAny)
       .def("trim", &HeldExecutor::Trim)
       .def("set_buffer_policy", &HeldExecutor::SetBufferPolicy, kAny)
       .def("memory_usage", &HeldExecutor::GetMemoryUsage)
+      .def("memory_plan", &HeldExecutor::GetMemoryPlan)
       .def("start_profiling", &HeldExecutor::StartProfiling, kAny)
       .def("stop_profiling", &HeldExecutor::StopProfiling);
 }
@@ -139,6 +165,7 @@ void DefineModule(nb::module_& module) {
         BufferPolicy::SetDefault(ParseBufferPolicy(policy));
       },
       kAny);
+  module.def("enable_log", EnableLog);
   module.def("run_command", RunCommand);
 }
 

@@ -12,17 +12,28 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class TensorScale:
+    """real = scale * (stored - zero_point). The scale is 0 unless the tensor has exactly one."""
+
+    scale: float
+    zero_point: int
+
+
+@dataclass(frozen=True)
 class CustomCall:
     """One use of a custom operator. It comes from the model's file, so check what you rely on.
 
     Attributes:
         inputs: Copies, which the function may change or keep.
+        input_scales, output_scales: How each tensor is quantized.
         attributes: An ONNX node's, or the entries of TFLite options that are a FlexBuffer map.
             Each is a string or a tuple of numbers, and a single number is a tuple of one.
         options: A TFLite node's custom options, as the file has them.
     """
 
     inputs: tuple[NDArray[Any], ...]
+    input_scales: tuple[TensorScale, ...]
+    output_scales: tuple[TensorScale, ...]
     attributes: dict[str, Any]
     options: bytes
 
@@ -34,12 +45,14 @@ class ShapeQuery:
     Attributes:
         dtypes, shapes: Those of the inputs. At load, an extent that is not known yet is negative.
         inputs: Copies of those whose values are known, and None for the others.
-        attributes, options: As in `CustomCall`.
+        input_scales, output_scales, attributes, options: As in `CustomCall`.
     """
 
     dtypes: tuple[np.dtype[Any], ...]
     shapes: tuple[tuple[int, ...], ...]
     inputs: tuple[NDArray[Any] | None, ...]
+    input_scales: tuple[TensorScale, ...]
+    output_scales: tuple[TensorScale, ...]
     attributes: dict[str, Any]
     options: bytes
 

@@ -63,3 +63,9 @@ class BusyError(Error, RuntimeError):
     """Another thread is using the executor."""
 
     __module__ = "weebill"
+
+
+class InternalError(Error, RuntimeError):
+    """A fault in Weebill itself."""
+
+    __module__ = "weebill"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from . import _core
-from ._info import EntryPoint, MemoryUsage, Profile
+from ._info import EntryPoint, MemoryPlan, MemoryUsage, Profile
 from ._options import BufferPolicy
 from ._pictures import Normalization, PictureTransform, PixelFormat, Region, YuvEncoding
 
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 _Value = TypeVar("_Value")
 # A value for each input: by name, by index, or all in model order.
 ByInput = Mapping[str, _Value] | Mapping[int, _Value] | Sequence[_Value]
+
+
+class SupportsArrayInterface(Protocol):
+    """Such as Pillow's images, which NumPy reads but its `ArrayLike` leaves out."""
+
+    @property
+    def __array_interface__(self) -> object: ...
 
 
 class Executor:
@@ -67,7 +74,7 @@ class Executor:
     def set_picture(
         self,
         input: str | int,
-        picture: ArrayLike | Sequence[ArrayLike],
+        picture: ArrayLike | Sequence[ArrayLike] | SupportsArrayInterface,
         *,
         format: PixelFormat | None = None,
         encoding: YuvEncoding = "bt601_full",
@@ -155,6 +162,10 @@ class Executor:
         """Takes what `save_state` gave."""
         self._core.load_state(bytes(memoryview(state)))
 
+    def bind_shapes(self) -> None:
+        """Checks the inputs' shapes and sizes the buffers for them, as a run would."""
+        self._core.bind_shapes()
+
     def reserve(self, largest_shapes: Mapping[str, Sequence[int]]) -> None:
         """Allocates for these input shapes now, and keeps the policy from shrinking below.
 
@@ -173,6 +184,10 @@ class Executor:
     def memory_usage(self) -> MemoryUsage:
         """Bytes held, by purpose."""
         return self._core.memory_usage()
+
+    def memory_plan(self) -> MemoryPlan:
+        """The arena's layout for the shapes last bound or reserved."""
+        return self._core.memory_plan()
 
     def start_profiling(self, max_events: int = 0) -> None:
         """Times each node in later runs. The first `max_events` calls are kept for a trace."""

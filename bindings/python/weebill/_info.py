@@ -122,6 +122,33 @@ class MemoryUsage:
 
 
 @dataclass(frozen=True)
+class ArenaBlock:
+    """Part of the arena, and the nodes between which it is in use, as indices of `Model.nodes`."""
+
+    name: str
+    offset: int
+    bytes: int
+    first_node: int
+    last_node: int
+    is_scratch: bool
+
+
+@dataclass(frozen=True)
+class MemoryPlan:
+    """The arena's layout.
+
+    Attributes:
+        live_bytes: The largest sum of blocks in use at once, which no plan can beat.
+        unshared_bytes: The sum of all blocks.
+    """
+
+    blocks: tuple[ArenaBlock, ...] = field(repr=False)
+    arena_bytes: int
+    live_bytes: int
+    unshared_bytes: int
+
+
+@dataclass(frozen=True)
 class NodeProfile:
     """One node's sums over all the runs of a profile. Times are in seconds."""
 

@@ -129,6 +129,11 @@ class Model:
         """What an executor keeps between runs."""
         return self._core.variables()
 
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        """The profiles and extensions that a TOSA graph needs, such as "PRO-INT"."""
+        return self._core.requirements()
+
     def nodes(self, entry_point: str | int = 0) -> tuple[NodeInfo, ...]:
         """The nodes, in the order in which they run."""
         return self._core.nodes(entry_point)

@@ -40,6 +40,21 @@ def test_tflite_options_arrive():
     assert executor.run([[0]]).popitem()[1].tobytes() == b"abc"
 
 
+def test_scales_arrive():
+    model = tflite_builder.Model()
+    x = model.input([1], tflite_builder.int8(0.5, 3))
+    model.output(model.op("Rescale", [x], tflite_builder.int8(0.25, -1), custom_options=b""))
+
+    def run(call):
+        (given,), (wanted,) = call.input_scales, call.output_scales
+        real = (call.inputs[0] - given.zero_point) * given.scale
+        return [(real / wanted.scale + wanted.zero_point).astype(np.int8)]
+
+    operator = weebill.CustomOperator("Rescale", same_shape, run)
+    executor = weebill.Model(bytes(model), custom_operators=[operator]).executor()
+    assert executor.run([[13]]).popitem()[1].tolist() == [19]
+
+
 def test_a_shape_may_come_from_data():
     def rule(query):
         (x,) = query.inputs

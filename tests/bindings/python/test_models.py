@@ -1,9 +1,11 @@
 """Loading, options, state and memory, and agreement with LiteRT and ONNX Runtime."""
 
+import dataclasses
 import errno
 import gc
 import json
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -163,6 +165,52 @@ def test_memory_follows_the_policy():
         weebill.BufferPolicy.set_default(usual)
     with pytest.raises(ValueError, match="growth.factor"):
         weebill.BufferPolicy(growth_factor=5)
+
+
+def test_shapes_are_planned_without_a_run():
+    executor = weebill.Model(models.FASHION).executor()
+    executor.set_input(0, np.zeros((3, 28, 28, 1), np.float32))
+    executor.bind_shapes()
+    plan = executor.memory_plan()
+    assert 0 < plan.live_bytes <= plan.arena_bytes == executor.memory_usage().arena_bytes
+    assert plan.unshared_bytes == sum(block.bytes for block in plan.blocks)
+
+
+def test_names_are_those_of_the_runner():
+    model = weebill.Model(models.FASHION_INT8, shapes={"image": (3, 28, 28, 1)})
+    executor = model.executor(largest_shapes={"image": (3, 28, 28, 1)})
+    inspected = runner.json_of("inspect", models.FASHION_INT8, "--shape", "image=3x28x28x1")
+    (entry,) = inspected["entry_points"]
+
+    def check(ours, theirs, only_ours=(), only_theirs=()):
+        ours = json.loads(json.dumps(dataclasses.asdict(ours)))
+        assert {key: ours[key] for key in ours.keys() - only_ours} == {
+            key: theirs[key] for key in theirs.keys() - only_theirs
+        }
+
+    check(model.inputs[0], entry["inputs"][0], {"mean", "deviation", "labels"}, {"dimensions"})
+    check(model.nodes()[0], entry["nodes"][0], {"inputs", "outputs"}, {"inputs", "outputs"})
+    check(executor.memory_plan(), entry["memory_plan"], only_theirs={"shapes"})
+    assert list(model.requirements) == inspected["requirements"]
+    measured = runner.json_of("bench", models.FASHION_INT8, "--runs", 1)
+    assert dataclasses.asdict(executor.memory_usage()).keys() <= measured.keys()
+
+
+def test_log_callback(monkeypatch):
+    messages, unraisable = [], []
+    monkeypatch.setattr(sys, "unraisablehook", unraisable.append)
+    try:
+        weebill.set_log_callback(lambda level, message: 1 / 0)
+        weebill.Model(models.FASHION)
+        assert unraisable[0].exc_type is ZeroDivisionError
+        weebill.set_log_callback(lambda *message: messages.append(message))
+        weebill.Model(models.FASHION, isa="portable")
+    finally:
+        weebill.set_log_callback(None)
+    assert any(level == "info" and "portable" in text for level, text in messages)
+    messages.clear()
+    weebill.Model(models.FASHION)
+    assert not messages
 
 
 def test_profile():

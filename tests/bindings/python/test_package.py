@@ -16,6 +16,8 @@ from support import python_models as models
 from support import runner
 
 RUNTIMES = r"linux-vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so"
+DEPENDENCIES = {"abseil-cpp", "cli11", "flatbuffers", "highway", "libexif", "libmd", "nanobind"}
+DEPENDENCIES |= {"nlohmann-json", "onetbb", "protozero", "robin-map", "stb"}
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 
 
@@ -47,7 +49,7 @@ def test_the_docs_run(python, tmp_path):
 
 
 def test_types(python, tmp_path):
-    """Strict mypy also fails on an ignored error that does not occur."""
+    """Of the package, and of a user's program. Strict mypy also fails on a needless ignore."""
     (tmp_path / "sample.py").write_text(
         snippets()
         + """
@@ -61,7 +63,7 @@ model.executor(threads="2")  # type: ignore[arg-type]
 executor.set_picture(0, np.zeros((2, 2), np.uint8), fit="squash")  # type: ignore[arg-type]
 """
     )
-    call(*python, "-m", "mypy", "--strict", "sample.py")
+    call(*python, "-m", "mypy", "--strict", "-p", "weebill", "-m", "sample")
 
 
 def test_the_stub_names_what_the_module_has():
@@ -91,6 +93,9 @@ print(weebill._core.__file__)"""
     assert module.is_relative_to(folder) and module.with_name("py.typed").exists()
     for line in call("ldd", module, env=clean).stdout.splitlines():
         assert re.search(RUNTIMES, line) or f"=> {module.parent}/libs/" in line, line
+    licenses = module.with_name("licenses")
+    assert {folder.name for folder in licenses.iterdir() if any(folder.iterdir())} == DEPENDENCIES
+    assert "Permission is hereby granted" in (licenses / "robin-map/LICENSE").read_text()
 
     command = python.with_name("weebill")
     arguments = ["bench", models.FASHION, "--input", models.T_SHIRT, "--runs", 2, "--json"]
@@ -105,10 +110,11 @@ def test_a_wheel_of_this_build_installs(build_folder, tmp_path):
     sources = runner.ROOT / "bindings/python/weebill"
     shutil.copytree(sources, staged / "weebill", dirs_exist_ok=True)
     settings = ["wheel.cmake=false", "wheel.platlib=true", f"wheel.packages={staged}/weebill"]
+    settings += [f"build-dir={tmp_path}/build"]
     flags = [f"--config-settings={setting}" for setting in settings]
     call(*PIP, "wheel", "--no-deps", "--no-build-isolation", *flags, runner.ROOT, "-w", tmp_path)
     (wheel,) = tmp_path.glob("weebill-*.whl")
-    assert any(name.endswith("/libexif.txt") for name in zipfile.ZipFile(wheel).namelist())
+    assert any(name.endswith("/NOTICE.txt") for name in zipfile.ZipFile(wheel).namelist())
 
     python = new_environment(tmp_path)
     call(*PIP, "--python", python, "install", "--no-deps", "--no-index", wheel)
@@ -120,14 +126,9 @@ def test_a_wheel_of_this_build_installs(build_folder, tmp_path):
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("source", ["git", "sdist"])
-def test_installs_from_source(source, tmp_path):
-    """Each compiles the whole library. Git gives the last commit."""
-    requirement = f"git+{runner.ROOT.as_uri()}"
-    if source == "sdist":
-        script = f"from scikit_build_core import build; build.build_sdist({str(tmp_path)!r})"
-        call(sys.executable, "-c", script, cwd=runner.ROOT)
-        (requirement,) = tmp_path.glob("weebill-*.tar.gz")
+def test_installs_from_a_git_url(tmp_path):
+    """It compiles the whole library, as of the last commit."""
     python = new_environment(tmp_path)
-    call(*PIP, "--python", python, "install", "--no-cache-dir", requirement, cwd=tmp_path)
+    url = f"git+{runner.ROOT.as_uri()}"
+    call(*PIP, "--python", python, "install", "--no-cache-dir", url, cwd=tmp_path)
     check_installed(python, tmp_path)

@@ -113,6 +113,19 @@ def test_a_handler_that_raises_nothing_lets_the_run_go_on(python, tmp_path):
     assert run_script(python, tmp_path, body).stdout == "2\n"
 
 
+def test_a_forked_child_runs_without_its_parents_workers(python, tmp_path):
+    body = f"""
+        import numpy as np
+
+        threaded = weebill.Model({str(models.FASHION)!r}).executor(threads=2, timeout=60)
+        expected = threaded.run([np.ones((64, 28, 28, 1), np.float32)])["scores"]
+        if os.fork() == 0:
+            os._exit(7 if (threaded.run()["scores"] == expected).all() else 1)
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run_script(python, tmp_path, body).stdout == "7\n"
+
+
 def test_python_exits_while_daemon_threads_run(python, tmp_path):
     body = """
         def work(own):
