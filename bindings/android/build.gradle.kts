@@ -18,7 +18,7 @@ android {
                 targets("weebill_shared", "weebill_jni")
                 arguments(
                     // In an app's debug build too, which would otherwise be far slower.
-                    "-DCMAKE_BUILD_TYPE=Release",
+                    "-DCMAKE_BUILD_TYPE=MinSizeRel",
                     "-DCMAKE_UNITY_BUILD=ON",
                     "-DANDROID_STL=c++_static",
                     "-DWEEBILL_BUILD_JNI=ON",
@@ -27,6 +27,7 @@ android {
                     "-DWEEBILL_BUILD_EXAMPLES=OFF",
                     "-DWEEBILL_BUILD_TESTS=OFF",
                     "-DWEEBILL_BUILD_BENCHMARKS=OFF",
+                    "-DWEEBILL_INSTALL=OFF",
                 )
             }
         }

@@ -64,10 +64,10 @@ WEEBILL_NATIVE(jstring, version) {
   return static_cast<jstring>(Call(env).NewString(weebill_version()));
 }
 
-WEEBILL_NATIVE(void, setLogging, jboolean enabled) {
+WEEBILL_NATIVE(void, forwardLog) {
   JavaVM* machine = nullptr;
   env->GetJavaVM(&machine);
-  weebill_set_log_callback(enabled ? Log : nullptr, machine);
+  weebill_set_log_callback(Log, machine);
 }
 
 WEEBILL_NATIVE(void, defaultBufferPolicy, jobject result) {

@@ -51,6 +51,7 @@ jobject NewTensorInfo(Call& call, const weebill_tensor_info& info) {
   to.SetObject("zeroPoints", "[I",
                call.NewInts(info.zero_points, info.zero_point_count));
   to.SetInt("quantizationAxis", info.quantization_axis);
+  to.SetInt("quantizationBlockSize", info.quantization_block_size);
   to.SetFloats("mean", info.mean, info.mean_count);
   to.SetFloats("deviation", info.deviation, info.deviation_count);
   to.SetTexts("labels", info.labels, info.label_count);
@@ -209,8 +210,9 @@ void WriteModel(Call& call, const weebill_model* model, jobject result) {
   to.SetText("isa", weebill_model_isa(model));
   to.SetBool("fp16Arithmetic", weebill_model_fp16_arithmetic(model));
   to.SetLong("weightBytes", weebill_model_weight_bytes(model));
-  if (weebill_model_cache_status(model) != WEEBILL_OK) {
-    to.SetText("cacheError", weebill_last_error());
+  if (const weebill_status status = weebill_model_cache_status(model)) {
+    to.SetText("cacheMessage", weebill_last_error());
+    to.SetInt("cacheCode", status);
   }
 }
 

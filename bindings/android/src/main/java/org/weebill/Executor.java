@@ -111,6 +111,14 @@ public final class Executor implements AutoCloseable {
     return setPicture(findInput(name), picture, options);
   }
 
+  public PictureTransform setPicture(int index, Picture picture) {
+    return setPicture(index, picture, new PictureOptions());
+  }
+
+  public PictureTransform setPicture(String name, Picture picture) {
+    return setPicture(findInput(name), picture);
+  }
+
   /**
    * Has runs write an output straight to a direct buffer, from its position on and in the CPU's
    * byte order. It must overlap no input. Null goes back to the executor's own memory.
@@ -150,7 +158,7 @@ public final class Executor implements AutoCloseable {
     return output(findOutput(name));
   }
 
-  /** Ends the run in progress, if any, with {@code CANCELLED}. From any thread, even once closed. */
+  /** Ends any run in progress with {@code CANCELLED}. From any thread, even once closed. */
   public void cancel() {
     useAlongside(Native::cancel);
   }
@@ -221,8 +229,7 @@ public final class Executor implements AutoCloseable {
     boolean acquired = busy.compareAndSet(false, true);
     try {
       if (!acquired) {
-        throw new WeebillException(
-            WeebillException.Code.BUSY, "another thread is using the executor");
+        throw new WeebillException(StatusCode.BUSY, "another thread is using the executor");
       }
       return body.apply(address);
     } finally {
@@ -292,7 +299,6 @@ public final class Executor implements AutoCloseable {
   }
 
   private static WeebillException notFound(String what, List<?> choices) {
-    return new WeebillException(
-        WeebillException.Code.NOT_FOUND, "there is no " + what + " among " + choices);
+    return new WeebillException(StatusCode.NOT_FOUND, "there is no " + what + " among " + choices);
   }
 }

@@ -20,7 +20,8 @@ public final class Model implements AutoCloseable {
   private String isa;
   private boolean fp16Arithmetic;
   private long weightBytes;
-  private String cacheError;
+  private int cacheCode;
+  private String cacheMessage;
 
   private Model(long address, ByteBuffer bytes) {
     handle = new Handle("model", address, Native::freeModel, bytes);
@@ -101,8 +102,8 @@ public final class Model implements AutoCloseable {
   }
 
   /** Why the model could not be kept in {@code cacheDir}, or null. It has loaded all the same. */
-  public String getCacheError() {
-    return cacheError;
+  public WeebillException getCacheStatus() {
+    return cacheCode == 0 ? null : WeebillException.of(cacheCode, cacheMessage);
   }
 
   /** Its executors go on working, and the last of them to close frees the weights. */

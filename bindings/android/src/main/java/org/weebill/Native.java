@@ -23,7 +23,7 @@ final class Native {
 
   static native String version();
 
-  static native void setLogging(boolean enabled);
+  static native void forwardLog();
 
   static native void defaultBufferPolicy(BufferPolicy result);
 
@@ -116,8 +116,7 @@ final class Native {
   }
 
   private static void fail(int status, String message) {
-    WeebillException.Code[] codes = WeebillException.Code.values();
-    throw new WeebillException(codes[Math.min(status, codes.length) - 1], message);
+    throw WeebillException.of(status, message);
   }
 
   private static void log(int level, String message) {

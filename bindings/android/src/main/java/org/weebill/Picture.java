@@ -66,6 +66,9 @@ public final class Picture {
     this.width = width;
     this.height = height;
     this.planes = planes.clone();
+    for (Plane plane : this.planes) {
+      requireNonNull(plane, "plane");
+    }
   }
 
   /** {@code BT601_FULL} by default. */

@@ -151,7 +151,7 @@ public final class Tensor {
     }
     if (bytes > Integer.MAX_VALUE) {
       throw new WeebillException(
-          WeebillException.Code.RESOURCE_EXHAUSTED,
+          StatusCode.RESOURCE_EXHAUSTED,
           describe(type, shape) + " is more than the 2 GiB that a Java buffer holds");
     }
     return (int) bytes;

@@ -19,6 +19,7 @@ public final class TensorInfo {
   private float[] scales;
   private int[] zeroPoints;
   private int quantizationAxis;
+  private int quantizationBlockSize;
   private float[] mean;
   private float[] deviation;
   private String[] labels;
@@ -55,7 +56,8 @@ public final class TensorInfo {
 
   /**
    * real = scale * (stored - zero point). Without scales, the tensor holds plain numbers. With
-   * several, there is one for each index along the quantization axis.
+   * several, there is one for each index along the quantization axis, or for each block of elements
+   * along the last axis.
    */
   public float[] getScales() {
     return scales.clone();
@@ -67,6 +69,10 @@ public final class TensorInfo {
 
   public int getQuantizationAxis() {
     return quantizationAxis;
+  }
+
+  public int getQuantizationBlockSize() {
+    return quantizationBlockSize;
   }
 
   /** From the model's metadata, if any: input = (pixel - mean) / deviation. */

@@ -24,10 +24,12 @@ public final class Weebill {
     return Native.version();
   }
 
-  /** Null, the default, is silence. */
-  public static synchronized void setLogCallback(LogCallback callback) {
+  /** Null, the default, is silence. Once this returns, the earlier one is no longer in use. */
+  public static void setLogCallback(LogCallback callback) {
     logCallback = callback;
-    Native.setLogging(callback != null);
+    // It waits for a message in progress. A lock of ours could deadlock with that message's
+    // callback, so the forwarding stays on even for null.
+    Native.forwardLog();
   }
 
   static void log(LogLevel level, String message) {

@@ -4,35 +4,24 @@ package org.weebill;
 public final class WeebillException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** In the order of the C API's numbers, from 1. */
-  public enum Code {
-    /** A damaged model, or a wrong input or option. */
-    INVALID_ARGUMENT,
-    /** No such file, tensor or entry point. */
-    NOT_FOUND,
-    /** It needs something that Weebill lacks. */
-    UNSUPPORTED,
-    /** Past a limit, or out of memory. */
-    RESOURCE_EXHAUSTED,
-    CANCELLED,
-    TIMED_OUT,
-    /** Another thread is using the executor. */
-    BUSY,
-    INTERNAL
-  }
+  private final StatusCode code;
 
-  private final Code code;
-
-  WeebillException(Code code, String message) {
+  WeebillException(StatusCode code, String message) {
     super(message);
     this.code = code;
   }
 
-  static WeebillException invalid(String message) {
-    return new WeebillException(Code.INVALID_ARGUMENT, message);
+  /** From one of the C API's numbers. */
+  static WeebillException of(int status, String message) {
+    StatusCode[] codes = StatusCode.values();
+    return new WeebillException(codes[Math.min(status, codes.length) - 1], message);
   }
 
-  public Code getCode() {
+  static WeebillException invalid(String message) {
+    return new WeebillException(StatusCode.INVALID_ARGUMENT, message);
+  }
+
+  public StatusCode getCode() {
     return code;
   }
 }

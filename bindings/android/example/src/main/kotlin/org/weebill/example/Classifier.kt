@@ -9,7 +9,7 @@ import org.weebill.android.Assets
 import org.weebill.android.Pictures
 
 class Classifier(assets: AssetManager) : AutoCloseable {
-    private val labels = assets.open("fashion_labels.txt").reader().readLines()
+    private val labels = assets.open("fashion_labels.txt").reader().use { it.readLines() }
     private val executor =
         Assets.loadModel(assets, "fashion_int8.tflite", LoadOptions().floatOutputs(true))
             .use { model -> model.newExecutor(ExecutorOptions().threads(2)) }
