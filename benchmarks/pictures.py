@@ -71,6 +71,7 @@ class Case:
 CASES = [
     Case("rgb", 224, UINT8),
     Case("rgb", 224, FLOAT, SIGNED),
+    Case("rgb", 640, UINT8, Options(fit="letterbox")),
     Case("rgb", 192, FLOAT, FACE),
     Case("bgr", 224, FLOAT, replace(IMAGENET, fit="crop"), planar=True),
     Case("bgr", 640, FLOAT, replace(UNIT, fit="letterbox"), planar=True),
@@ -78,14 +79,18 @@ CASES = [
     Case("rgba", 320, UINT8, Options(fit="letterbox")),
     Case("bgra", 256, FLOAT, replace(UNIT, mirror=True)),
     Case("bgra", 192, FLOAT, FACE),
+    Case("bgra", 640, FLOAT, replace(UNIT, fit="letterbox")),
     Case("grey", 96, INT8),
     Case("grey", 224, FLOAT, UNIT),
     Case("nv12", 224, UINT8),
+    Case("nv12", 640, INT8, Options(fit="letterbox")),
     Case("nv12", 640, FLOAT, replace(UNIT, fit="letterbox"), planar=True),
     Case("nv21", 224, FLOAT, replace(SIGNED, rotation=90)),
     Case("nv21", 128, FLOAT, replace(SIGNED, rotation=270, mirror=True, fit="letterbox")),
+    Case("nv21", 640, INT8, Options(rotation=90, fit="letterbox")),
     Case("nv21", 192, FLOAT, FACE),
     Case("yuv420", 300, UINT8),
+    Case("yuv420", 512, UINT8),
     Case("yuv420", 224, INT8, Options(rotation=90, fit="crop")),
 ]
 

@@ -12,19 +12,10 @@ HWY_BEFORE_NAMESPACE();
 namespace weebill::ops::WEEBILL_SIMD_TARGET {
 
 // NEON has no gather, and that of x86 is slow. So one plain load takes a pixel
-// with its neighbour to the right, and shuffles sort them into lanes.
+// with its neighbour to the right, and shuffles sort such pairs into lanes.
 inline constexpr int kPairBytes = 8;
-
-struct PairOffsets {
-  uint64_t of_lane[kLanes];
-};
-
-HWY_INLINE PairOffsets LoadPairOffsets(const int32_t* from) {
-  PairOffsets offsets;
-  WEEBILL_UNROLL
-  for (int i = 0; i < kLanes; ++i) offsets.of_lane[i] = from[i];
-  return offsets;
-}
+// Where the pairs of two or four lanes lie within a block, they share a load.
+inline constexpr int kBlockBytes = 16;
 
 // A lane has a pixel in its low 16 bits, and the neighbour in its high ones.
 struct Pairs {
@@ -33,13 +24,14 @@ struct Pairs {
 
 #if HWY_TARGET == HWY_SCALAR
 
-template <int kChannels>
+template <int kChannels, int kSharing>
 class PairReader {
  public:
-  HWY_INLINE explicit PairReader(int pixel_stride) : stride_(pixel_stride) {}
+  HWY_INLINE PairReader(const int32_t* offsets, int pixel_stride)
+      : offset_(offsets[0]), stride_(pixel_stride) {}
 
-  HWY_INLINE Pairs Read(const uint8_t* row, const PairOffsets& offsets) const {
-    const uint8_t* left = row + offsets.of_lane[0];
+  HWY_INLINE Pairs Read(const uint8_t* row) const {
+    const uint8_t* left = row + offset_;
     Pairs pairs = {};
     WEEBILL_UNROLL
     for (int c = 0; c < kChannels; ++c) {
@@ -49,6 +41,7 @@ class PairReader {
   }
 
  private:
+  int offset_;
   int stride_;
 };
 
@@ -64,12 +57,25 @@ HWY_INLINE Ints EachBlock(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
                      hn::LoadDup128(hn::ScalableTag<uint32_t>(), block));
 }
 
-// Each block gets the first two of every four offsets.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> LoadPairs(Tag tag, const uint8_t* row,
-                                  const uint64_t* offsets) {
+// For each lane, the least offset among the two or four that share its load.
+template <int kSharing>
+HWY_INLINE Ints LeastShared(Ints offsets) {
+  const Ints of_two = hn::Min(offsets, hn::Shuffle2301(offsets));
+  return kSharing == 2 ? of_two : hn::Min(of_two, hn::Shuffle1032(of_two));
+}
+
+// Each block is loaded from the first of every four offsets, or else its halves
+// from the first two.
+template <bool kInHalves, typename Tag>
+HWY_INLINE hn::Vec<Tag> LoadBlocks(Tag tag, const uint8_t* row,
+                                   const uint64_t* offsets) {
   constexpr int kBytes = hn::MaxLanes(Tag());
-  if constexpr (kBytes == 2 * kPairBytes) {
+  if constexpr (kBytes > kBlockBytes) {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag,
+                       LoadBlocks<kInHalves>(half, row, offsets + kBytes / 8),
+                       LoadBlocks<kInHalves>(half, row, offsets));
+  } else if constexpr (kInHalves) {
     // As doubles, so that the second load goes straight to its lane.
     double first = 0;
     double second = 0;
@@ -78,51 +84,75 @@ HWY_INLINE hn::Vec<Tag> LoadPairs(Tag tag, const uint8_t* row,
     using Doubles = hn::Vec128<double>;
     return hn::BitCast(tag, Doubles{decltype(Doubles::raw){first, second}});
   } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, LoadPairs(half, row, offsets + kBytes / 8),
-                       LoadPairs(half, row, offsets));
+    return hn::LoadU(tag, row + offsets[0]);
   }
 }
 
-template <int kChannels>
+// Reads one vector of pairs, at the same offsets from any row. `kSharing` lanes
+// share each load.
+template <int kChannels, int kSharing>
 class PairReader {
  public:
-  HWY_INLINE explicit PairReader(int pixel_stride) {
+  HWY_INLINE PairReader(const int32_t* offsets, int pixel_stride) {
+    Ints in_block = EachBlock(0, kPairBytes, 0, kPairBytes);
+    if constexpr (kSharing > 1) {
+      const Ints own = hn::LoadU(IntTag(), offsets);
+      in_block = own - LeastShared<kSharing>(own);
+    }
+    WEEBILL_UNROLL
+    for (int i = 0; i < kLanes; i += kSharing) {
+      loads_[i] = HWY_MIN(offsets[i], offsets[i + kSharing - 1]);
+    }
     constexpr uint32_t kOddBytesZero = kZeroBytes & 0xFF00FF00;
-    constexpr uint32_t kSecondPair = 0x01010101 * kPairBytes;
     const uint32_t right = pixel_stride << 16;
-    const uint32_t first_two =
-        kChannels == 1 ? kOddBytesZero + right : 0x01000100 + right * 0x0101;
-    const uint32_t third = kOddBytesZero + 0x00020002 + right;
-    order_ = EachBlock(first_two, first_two + kSecondPair, third,
-                       third + kSecondPair);
+    const auto order = [&](uint32_t bytes) {
+      return in_block * SplatInt(0x01010101) +
+             SplatInt(static_cast<int32_t>(bytes));
+    };
+    const Ints first_two = order(kChannels == 1 ? kOddBytesZero + right
+                                                : 0x01000100 + right * 0x0101);
+    const Ints third = order(kOddBytesZero + 0x00020002 + right);
+    orders_[0] = kSharing == 4 ? first_two : LowerHalves(first_two, third);
+    orders_[1] = kSharing == 4 ? third : UpperHalves(first_two, third);
   }
 
-  HWY_INLINE Pairs Read(const uint8_t* row, const PairOffsets& offsets) const {
-    const Halves a = Sorted(row, offsets.of_lane);
-    const Halves b = Sorted(row, offsets.of_lane + 2);
-    const Ints first_two =
-        hn::BitCast(IntTag(), hn::InterleaveLower(HalfTag(), a, b));
+  HWY_INLINE Pairs Read(const uint8_t* row) const {
+    const Ints a = Sorted(row, loads_, orders_[0]);
+    const Ints b = Sorted(row, loads_ + (kSharing == 4 ? 0 : 2), orders_[1]);
+    const Ints first_two = kSharing == 4 ? a : LowerHalves(a, b);
     const Ints second = hn::BitCast(
         IntTag(),
         hn::ShiftRight<8>(hn::BitCast(hn::ScalableTag<uint16_t>(), first_two)));
     return {{kChannels == 1 ? first_two : first_two & SplatInt(0x00FF00FF),
-             second,
-             hn::BitCast(IntTag(), hn::InterleaveUpper(HalfTag(), a, b))}};
+             second, kSharing == 4 ? b : UpperHalves(a, b)}};
   }
 
  private:
   using HalfTag = hn::ScalableTag<uint64_t>;
-  using Halves = hn::Vec<HalfTag>;
 
-  // Each block has two pairs: their first two channels, and then their third.
-  HWY_INLINE Halves Sorted(const uint8_t* row, const uint64_t* offsets) const {
-    const auto bytes = LoadPairs(hn::ScalableTag<uint8_t>(), row, offsets);
-    return hn::BitCast(HalfTag(), hn::TableLookupBytesOr0(
-                                      hn::BitCast(IntTag(), bytes), order_));
+  // Of each block of `a`, and then of `b`.
+  static HWY_INLINE Ints LowerHalves(Ints a, Ints b) {
+    return hn::BitCast(IntTag(),
+                       hn::InterleaveLower(HalfTag(), hn::BitCast(HalfTag(), a),
+                                           hn::BitCast(HalfTag(), b)));
+  }
+  static HWY_INLINE Ints UpperHalves(Ints a, Ints b) {
+    return hn::BitCast(IntTag(),
+                       hn::InterleaveUpper(HalfTag(), hn::BitCast(HalfTag(), a),
+                                           hn::BitCast(HalfTag(), b)));
   }
 
-  Ints order_;
+  // A block of two pairs becomes their first two channels, and then their
+  // third. A block of four becomes one or the other.
+  static HWY_INLINE Ints Sorted(const uint8_t* row, const uint64_t* loads,
+                                Ints order) {
+    const auto bytes =
+        LoadBlocks<kSharing == 1>(hn::ScalableTag<uint8_t>(), row, loads);
+    return hn::TableLookupBytesOr0(hn::BitCast(IntTag(), bytes), order);
+  }
+
+  uint64_t loads_[kLanes] = {};  // Of each lane that is the first to share one.
+  Ints orders_[2];
 };
 
 #endif
@@ -208,8 +238,7 @@ class BytePixels {
     const Ints blocks = placed(a, 0x04808000, 0x80088080, 0x80800C80) |
                         placed(b, 0x80800080, 0x08808004, 0x800C8080) |
                         placed(c, 0x80008080, 0x80800480, 0x0C808008);
-    const hn::ScalableTag<uint8_t> bytes;
-    StoreTwelveOfEachBlock(bytes, hn::BitCast(bytes, blocks), to);
+    StoreTwelveOfEachBlock(blocks, to);
 #endif
   }
 
@@ -221,20 +250,20 @@ class BytePixels {
   }
 
 #if HWY_TARGET != HWY_SCALAR
-  template <typename Tag>
-  static HWY_INLINE void StoreTwelveOfEachBlock(Tag /*tag*/, hn::Vec<Tag> v,
-                                                uint8_t* to) {
-    const hn::Half<Tag> half;
-    constexpr int kBlocks = hn::MaxLanes(Tag()) / 16;
-    if constexpr (kBlocks == 1) {
-      const hn::Half<hn::Half<Tag>> quarter;
-      hn::StoreU(hn::LowerHalf(half, v), half, to);
-      hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, v)), quarter,
-                 to + 8);
-    } else {
-      StoreTwelveOfEachBlock(half, hn::LowerHalf(half, v), to);
-      StoreTwelveOfEachBlock(half, hn::UpperHalf(half, v), to + 6 * kBlocks);
+  static HWY_INLINE void StoreTwelveOfEachBlock(Ints blocks, uint8_t* to) {
+    if constexpr (kLanes > 4) {
+      static constexpr int32_t kWithoutGaps[] = {
+          0, 1, 2, 4, 5, 6, 8 % kLanes, 9 % kLanes, 10, 12, 13, 14, 0, 0, 0, 0};
+      blocks = hn::TableLookupLanes(
+          blocks, hn::SetTableIndices(IntTag(), kWithoutGaps));
     }
+    const hn::ScalableTag<uint8_t> whole;
+    const hn::Half<hn::ScalableTag<uint8_t>> half;
+    const hn::Half<hn::Half<hn::ScalableTag<uint8_t>>> quarter;
+    const auto bytes = hn::BitCast(whole, blocks);
+    hn::StoreU(hn::LowerHalf(half, bytes), half, to);
+    hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, bytes)), quarter,
+               to + 2 * kLanes);
   }
 #endif
 

@@ -56,14 +56,25 @@ class Warper {
                               {all, {rows.end, geometry_.height}},
                               {{0, columns.first}, rows},
                               {{columns.end, geometry_.width}, rows}};
-    if (columns.end - columns.first < geometry_.width ||
-        rows.end - rows.first < geometry_.height) {
-      Pad(0, kTilePixels);
-    }
-    for (const Rectangle& bar : bars) Write(bar, false);
+    for (const Rectangle& bar : bars) WriteBar(bar);
   }
 
  private:
+  // Writes the first row, and copies it to the others.
+  void WriteBar(const Rectangle& bar) {
+    const auto [left, right] = bar.columns;
+    const auto [top, bottom] = bar.rows;
+    if (left == right || top == bottom) return;
+    Pad(0, kTileSide);
+    Write({bar.columns, {top, top + 1}}, false);
+    for (int c = 0; c < format_.channels; c += ChannelsTogether()) {
+      for (int y = top + 1; y < bottom; ++y) {
+        std::memcpy(Address(c, left, y), Address(c, left, top),
+                    size_t{1} * (right - left) * PixelBytes());
+      }
+    }
+  }
+
   // A tile follows the picture's rows, so it is tall if those run downwards.
   void Write(const Rectangle& area, bool has_picture) {
     const std::array<double, 6>& m = geometry_.matrix;
@@ -170,11 +181,22 @@ class Warper {
     }
   }
 
+  int ChannelsTogether() const { return format_.planar ? 1 : format_.channels; }
+
+  int PixelBytes() const {
+    return ChannelsTogether() *
+           (format_.element == PixelElement::kFloat32 ? 4 : 1);
+  }
+
+  char* Address(int64_t plane, int x, int y) const {
+    return output_ + ((plane * geometry_.height + y) * geometry_.width + x) *
+                         PixelBytes();
+  }
+
   // `width` is the tile's, or less than a group.
   void Store(const Tile& tile, int width) {
-    const int together = format_.planar ? 1 : format_.channels;
-    const int pixel_bytes =
-        together * (format_.element == PixelElement::kFloat32 ? 4 : 1);
+    const int together = ChannelsTogether();
+    const int pixel_bytes = PixelBytes();
     TileStore store = {.channels = together,
                        .width = tile.width,
                        .lines = tile.lines,
@@ -185,8 +207,7 @@ class Warper {
         store.samples[k] = Channel(c + k);
         store.scales[k] = format_.scales[c + k];
       }
-      store.output = output_ + int64_t{tile.left} * pixel_bytes +
-                     (c * geometry_.height + tile.top) * store.line_bytes;
+      store.output = Address(c, tile.left, tile.top);
       if (width == tile.width) {
         kernels_.store(store);
       } else {

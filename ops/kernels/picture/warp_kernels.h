@@ -13,7 +13,7 @@ namespace weebill::ops {
 
 // A tile's width is a multiple of the group.
 inline constexpr int kPixelGroup = 16;
-inline constexpr int kTileSide = 256;  // The longest.
+inline constexpr int kTileSide = 128;  // The longest.
 inline constexpr int kTilePixels = 1024;
 
 // One channel of a tile, line after line, in 0..255. The spare floats keep

@@ -113,20 +113,20 @@ int64_t FindGridTaps(const PixelPlane& plane, const SampleGrid& grid,
          HWY_MAX(added.offsets[0], added.offsets[grid.lines - 1]);
 }
 
-template <int kChannels>
+template <int kChannels, int kSharing>
 void Blend(const PixelPlane& given, const GridTaps& taps, int width, int lines,
            TileChannel* samples, int at) {
   const PixelPlane plane = given;  // A copy, which the stores cannot change.
-  const PairReader<kChannels> reader(plane.pixel_stride);
   for (int64_t i = 0; i < width; i += kLanes) {
-    const PairOffsets offsets = LoadPairOffsets(taps.first_line.offsets + i);
+    const PairReader<kChannels, kSharing> reader(taps.first_line.offsets + i,
+                                                 plane.pixel_stride);
     const Ints first_sideways =
         hn::LoadU(IntTag(), taps.first_line.sideways + i);
     const Ints first_down = hn::LoadU(IntTag(), taps.first_line.down + i);
     for (int64_t line = 0, to = at + i; line < lines; ++line, to += width) {
       const uint8_t* row = plane.data + taps.added.offsets[line];
-      const Pairs top = reader.Read(row, offsets);
-      const Pairs bottom = reader.Read(row + plane.row_stride, offsets);
+      const Pairs top = reader.Read(row);
+      const Pairs bottom = reader.Read(row + plane.row_stride);
       const Ints sideways =
           first_sideways + SplatInt(taps.added.sideways[line]);
       const Ints lower =
@@ -141,6 +141,34 @@ void Blend(const PixelPlane& given, const GridTaps& taps, int width, int lines,
   }
 }
 
+using BlendFunction = decltype(&Blend<1, 1>);
+
+template <int kSharing>
+BlendFunction BlendOf(int channels) {
+  return channels == 1   ? Blend<1, kSharing>
+         : channels == 2 ? Blend<2, kSharing>
+                         : Blend<3, kSharing>;
+}
+
+// With as few loads as the offsets allow.
+BlendFunction BlendSharingLoads(const PixelPlane& plane,
+                                [[maybe_unused]] const int32_t* offsets,
+                                [[maybe_unused]] int count) {
+#if HWY_TARGET != HWY_SCALAR
+  Ints of_two = SplatInt(0);
+  Ints of_four = SplatInt(0);
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const Ints own = hn::LoadU(IntTag(), offsets + i);
+    of_two = hn::Max(of_two, own - LeastShared<2>(own));
+    of_four = hn::Max(of_four, own - LeastShared<4>(own));
+  }
+  const Ints room = SplatInt(kBlockBytes - plane.pixel_stride - plane.channels);
+  if (hn::AllFalse(IntTag(), of_four > room)) return BlendOf<4>(plane.channels);
+  if (hn::AllFalse(IntTag(), of_two > room)) return BlendOf<2>(plane.channels);
+#endif
+  return BlendOf<1>(plane.channels);
+}
+
 bool Sample(const PixelPlane& plane, const SampleGrid& grid,
             TileChannel* samples, int at) {
   const int one_sample = 1 << plane.shift;
@@ -149,11 +177,14 @@ bool Sample(const PixelPlane& plane, const SampleGrid& grid,
     return false;
   }
   GridTaps taps;
-  const int64_t largest = FindGridTaps(plane, grid, taps);
-  if (largest + plane.row_stride + kPairBytes > plane.bytes) return false;
-  const auto blend = plane.channels == 1   ? Blend<1>
-                     : plane.channels == 2 ? Blend<2>
-                                           : Blend<3>;
+  const int64_t last_load_room =
+      plane.bytes - plane.row_stride - FindGridTaps(plane, grid, taps);
+  if (last_load_room < kPairBytes) return false;
+  // Along a level line, offsets only rise or only fall.
+  const BlendFunction blend =
+      grid.next_point.y == 0 && last_load_room >= kBlockBytes
+          ? BlendSharingLoads(plane, taps.first_line.offsets, grid.width)
+          : BlendOf<1>(plane.channels);
   blend(plane, taps, grid.width, grid.lines, samples, at);
   return true;
 }
