@@ -155,6 +155,57 @@ class PairReader {
   Ints orders_[2];
 };
 
+// Averages squares of four pixels, each of three channels in 3 or 4 bytes.
+class SquareReader {
+ public:
+  // How far beyond the squares it may read.
+  static constexpr int kSpareBytes = kLanes;
+
+  HWY_INLINE SquareReader(int pixel_stride, int row_stride)
+      : row_stride_(row_stride), half_bytes_(kLanes * pixel_stride) {
+    const Ints lane = hn::Iota(IntTag(), 0);
+    spread_ = lane - hn::ShiftRight<2>(lane) * SplatInt(4 - pixel_stride);
+    const uint32_t first_two = 0x01010000 + pixel_stride * 0x01000100;
+    const uint32_t third = 0x80800202 + pixel_stride * 0x0100;
+    const uint32_t next = pixel_stride * 0x02020202;
+    order_ = EachBlock(first_two, third, first_two + next, third + next);
+  }
+
+  HWY_INLINE void Read(const uint8_t* top, Floats* channels) const {
+    const Ints low = Sums(top) + Sums(top + row_stride_);
+    const Ints high =
+        Sums(top + half_bytes_) + Sums(top + half_bytes_ + row_stride_);
+    const Ints first_two = hn::ConcatEven(IntTag(), high, low);
+    channels[0] = ToFloats(first_two & SplatInt(0xFFFF)) * Splat(0.25F);
+    channels[1] = ToFloats(hn::ShiftRight<16>(first_two)) * Splat(0.25F);
+    channels[2] = ToFloats(hn::ConcatOdd(IntTag(), high, low)) * Splat(0.25F);
+  }
+
+ private:
+  // Each block takes four pixels, and gives the sums of two pairs in 16 bits.
+  HWY_INLINE Ints Sums(const uint8_t* row) const {
+    Ints blocks =
+        hn::BitCast(IntTag(), hn::LoadU(hn::ScalableTag<uint8_t>(), row));
+    if constexpr (kLanes > 4) {
+      blocks =
+          hn::TableLookupLanes(blocks, hn::IndicesFromVec(IntTag(), spread_));
+    }
+    const auto pairs = hn::TableLookupBytesOr0(blocks, order_).raw;
+#if HWY_ARCH_ARM_A64
+    return Ints(vreinterpretq_s32_u16(vpaddlq_u8(vreinterpretq_u8_s32(pairs))));
+#elif HWY_TARGET == HWY_AVX2
+    return {_mm256_maddubs_epi16(pairs, _mm256_set1_epi8(1))};
+#else
+    return {_mm512_maddubs_epi16(pairs, _mm512_set1_epi8(1))};
+#endif
+  }
+
+  int64_t row_stride_;
+  int64_t half_bytes_;
+  Ints spread_;
+  Ints order_;
+};
+
 #endif
 
 // Positions and weights have this many bits of fraction.

@@ -169,6 +169,47 @@ BlendFunction BlendSharingLoads(const PixelPlane& plane,
   return BlendOf<1>(plane.channels);
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Exactly half the size, as from 1280 to 640, needs no taps. It declines all
+// else.
+bool Halve(const PixelPlane& plane, const SampleGrid& grid,
+           TileChannel* samples, int at) {
+  if (plane.channels != 3 || plane.pixel_stride > 4 || grid.next_point.x != 2 ||
+      grid.next_point.y != 0 || grid.next_line.y != 2) {
+    return false;
+  }
+  const auto starts_squares = [](double first, int count, int size) {
+    return first > 0 && first + 2 * count - 1 < size &&
+           first - static_cast<int>(first) == 0.5;
+  };
+  if (!starts_squares(grid.first.x, grid.width, plane.width) ||
+      !starts_squares(grid.first.y, grid.lines, plane.height)) {
+    return false;
+  }
+  const int64_t stride = plane.pixel_stride;
+  const int64_t row_stride = plane.row_stride;
+  const int64_t width = grid.width;
+  const int64_t first = static_cast<int>(grid.first.y) * row_stride +
+                        static_cast<int>(grid.first.x) * stride;
+  const int64_t last_top = first + (grid.lines - 1) * row_stride * 2;
+  if (last_top + row_stride + 2 * width * stride + SquareReader::kSpareBytes >
+      plane.bytes) {
+    return false;
+  }
+  const SquareReader reader(plane.pixel_stride, plane.row_stride);
+  const uint8_t* data = plane.data;
+  for (int64_t top = first, to = at; top <= last_top; top += 2 * row_stride) {
+    for (int64_t i = 0; i < width; i += kLanes, to += kLanes) {
+      Floats means[3];
+      reader.Read(data + top + 2 * i * stride, means);
+      WEEBILL_UNROLL
+      for (int c = 0; c < 3; ++c) Store(means[c], samples[c] + to);
+    }
+  }
+  return true;
+}
+#endif
+
 bool Sample(const PixelPlane& plane, const SampleGrid& grid,
             TileChannel* samples, int at) {
   const int one_sample = 1 << plane.shift;
@@ -176,6 +217,9 @@ bool Sample(const PixelPlane& plane, const SampleGrid& grid,
       plane.pixel_stride > kPairBytes - plane.channels) {
     return false;
   }
+#if HWY_TARGET != HWY_SCALAR
+  if (Halve(plane, grid, samples, at)) return true;
+#endif
   GridTaps taps;
   const int64_t last_load_room =
       plane.bytes - plane.row_stride - FindGridTaps(plane, grid, taps);

@@ -210,6 +210,44 @@ TEST_P(WarpKernelTest, AgreesWithPlainLoopsAndStaysInsideThePlanes) {
   }
 }
 
+// Such steps lie on the borders between the ways of loading.
+TEST_P(WarpKernelTest, ShrinksByWholeNumbers) {
+  for (int round = 0; round < 90 && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    const int step = round % 3 > 0 ? 2 : Between(1, 15);
+    const int width = Between(16, 33);
+    const int height = Between(1, 3);
+    // The picture may be a pixel smaller or larger, on any side.
+    const auto margin = [&] { return Between(0, 1) * Between(-1, 1); };
+    const int left = margin();
+    const int top = margin();
+    const WarpSource source =
+        RandomSource(left + step * width + margin(),
+                     std::max(top + 2 * height + margin(), 1));
+    Check<float>(source,
+                 {width,
+                  height,
+                  {1.0 * step, 0, 1.0 * left, 0, 2, 1.0 * top},
+                  {0, width},
+                  {0, height},
+                  true},
+                 PixelElement::kFloat32);
+  }
+}
+
+TEST_P(WarpKernelTest, HalvesUpToThePlanesLastByte) {
+  for (const int stride : {3, 4}) {
+    for (int spare = 0; spare <= 17; ++spare) {
+      const int bytes = 127 * stride + 3 + spare;
+      GuardedArray<uint8_t> pixels(bytes, test::Guard::kEnd);
+      Randomize(pixels);
+      Check<float>(
+          {{{{pixels.data(), bytes, 32 * stride, stride, 3, 32, 4, 0}}}},
+          {16, 2, {2, 0, 0, 0, 2, 0}, {0, 16}, {0, 2}}, PixelElement::kFloat32);
+    }
+  }
+}
+
 TEST_P(WarpKernelTest, AveragesMoreColumnsThanItKeepsAtOnce) {
   for (int round = 0; round < 6; ++round) {
     const double step = round % 2 == 0 ? 800 : -800;
