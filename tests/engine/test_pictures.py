@@ -1,6 +1,8 @@
 """Pictures as inputs, against the same steps in OpenCV, on each instruction set."""
 
 import itertools
+import re
+import subprocess
 
 import cv2
 import numpy as np
@@ -258,3 +260,11 @@ def test_the_transform_says_where_opencv_took_each_pixel(fit, rotation, region):
     shown = sources[..., 2] > 0
     assert shown.mean() > 0.4
     assert_allclose(cv2.transform(middles, image.to_frame())[shown], sources[shown, :2], atol=1e-3)
+
+
+def test_the_manuals_snippet_compiles():
+    (snippet,) = re.findall(
+        r"```cpp\n(.*?)```", (runner.ROOT / "docs/pictures.md").read_text(), re.S
+    )
+    command = ["c++", "-std=c++20", "-fsyntax-only", "-I", runner.ROOT / "include", "-xc++", "-"]
+    subprocess.run(command, input=snippet, text=True, check=True)
