@@ -109,7 +109,7 @@ absl::Status AboutTensor(const Tensor& tensor, const absl::Status& status) {
       status, absl::StrCat("tensor '", std::string(tensor.name), "'"));
 }
 
-absl::Status CheckOperand(const Tensor& tensor, const OperandRule& rule) {
+absl::Status CheckRank(const Tensor& tensor, const OperandRule& rule) {
   if (tensor.rank() < rule.min_rank ||
       (rule.min_rank == rule.max_rank && tensor.rank() > rule.max_rank)) {
     return Invalid("its ", rule.name, " has rank ", tensor.rank(),
@@ -117,6 +117,10 @@ absl::Status CheckOperand(const Tensor& tensor, const OperandRule& rule) {
                    rule.min_rank == rule.max_rank ? "rank " : "at least ",
                    int{rule.min_rank});
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOperand(const Tensor& tensor, const OperandRule& rule) {
   WEEBILL_RETURN_IF_ERROR(AboutTensor(tensor, CheckExtents(tensor)));
   if (rule.single && tensor.size() != 1) {
     return Invalid("its ", rule.name, " is ", ToString(tensor),
@@ -189,10 +193,19 @@ absl::StatusOr<Needs> CheckSignature(const Operator& op,
   }
   WEEBILL_ASSIGN_OR_RETURN(const Needs needs,
                            MatchMode(slots, signature.modes));
+  // Outputs' extents come last, since a wrong attribute often makes them wrong
+  // too. But RESHAPE's conditions count its output's elements.
+  const size_t early =
+      op.code() == fb::Op::RESHAPE ? rules.size() : op.inputs.size();
   for (size_t i = 0; i < rules.size(); ++i) {
-    WEEBILL_RETURN_IF_ERROR(CheckOperand(*operands[i], rules[i]));
+    WEEBILL_RETURN_IF_ERROR(CheckRank(*operands[i], rules[i]));
+    if (i < early)
+      WEEBILL_RETURN_IF_ERROR(CheckOperand(*operands[i], rules[i]));
   }
   if (signature.check != nullptr) WEEBILL_RETURN_IF_ERROR(signature.check(op));
+  for (size_t i = early; i < rules.size(); ++i) {
+    WEEBILL_RETURN_IF_ERROR(CheckOperand(*operands[i], rules[i]));
+  }
   return needs;
 }
 
@@ -242,7 +255,7 @@ absl::Status CheckSameTensors(std::span<const Tensor* const> ours,
 
 absl::Status CheckOneBool(const Tensors& tensors) {
   if (!tensors.empty() && tensors[0]->type == DType::BOOL &&
-      tensors[0]->size() == 1) {
+      std::ranges::count(tensors[0]->shape, 1) == tensors[0]->rank()) {
     return absl::OkStatus();
   }
   return Invalid("the condition is ",

@@ -10,7 +10,8 @@ namespace weebill::formats::tosa {
 // conditions and level 8K, apart from the blocks that it calls.
 absl::StatusOr<Needs> CheckOperator(const Operator& op);
 
-// Checks that a control flow operator and its blocks agree.
+// Checks that a control flow operator and its blocks agree. The blocks need
+// not have been checked.
 absl::Status CheckCallees(const Operator& op);
 
 // Checks a tensor that no signature describes, such as a block's input.

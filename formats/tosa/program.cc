@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "formats/tosa/check.h"
 #include "formats/tosa/level.h"
@@ -18,6 +20,10 @@ std::array<std::string_view, 2> CalleeNames(const Operator& op) {
   }
   const auto& loop = op.attribute<fb::Loop>();
   return {TextOf(loop.cond_graph()), TextOf(loop.body_graph())};
+}
+
+absl::Status InBlock(std::string_view name, const absl::Status& error) {
+  return graph::WithContext(error, "block '" + std::string(name) + "'");
 }
 
 }  // namespace
@@ -56,37 +62,43 @@ absl::StatusOr<int> Program::CheckWithCallees(Operator& op, int depth) {
   needs_ |= needs;
   if (!IsControlFlow(op)) return 0;
   WEEBILL_RETURN_IF_ERROR(CheckNesting(depth + 1));
-  int nesting = 0;
+  std::vector<Callee*> callees;
   for (const std::string_view name : CalleeNames(op)) {
-    WEEBILL_RETURN_IF_ERROR(file_.Charge(name.size()));
-    WEEBILL_ASSIGN_OR_RETURN(const Callee* callee, Call(name, depth + 1));
-    op.callees.push_back(&callee->block);
-    nesting = std::max(nesting, callee->nesting + 1);
+    WEEBILL_ASSIGN_OR_RETURN(callees.emplace_back(), ReadCallee(name));
+    op.callees.push_back(&callees.back()->block);
+  }
+  // A block with the wrong inputs or outputs is often wrong inside too.
+  WEEBILL_RETURN_IF_ERROR(CheckCallees(op));
+  int nesting = 0;
+  for (Callee* callee : callees) {
+    WEEBILL_ASSIGN_OR_RETURN(const int inside, CheckCallee(*callee, depth + 1));
+    nesting = std::max(nesting, inside + 1);
   }
   // A block that was checked before may be deeper now.
   WEEBILL_RETURN_IF_ERROR(CheckNesting(depth + nesting));
-  WEEBILL_RETURN_IF_ERROR(CheckCallees(op));
   return nesting;
 }
 
-absl::StatusOr<const Program::Callee*> Program::Call(std::string_view name,
-                                                     int depth) {
+absl::StatusOr<Program::Callee*> Program::ReadCallee(std::string_view name) {
+  WEEBILL_RETURN_IF_ERROR(file_.Charge(name.size()));
   WEEBILL_ASSIGN_OR_RETURN(const fb::Block* table, file_.FindBlock(name));
   const auto [entry, added] = callees_.try_emplace(table);
-  Callee& callee = entry->second;
-  if (!added) {
-    if (callee.nesting < 0) return Invalid("block '", name, "' calls itself");
-    return &callee;
+  if (added) {
+    absl::StatusOr<Block> block = file_.ReadBlock(*table);
+    if (!block.ok()) return InBlock(name, block.status());
+    entry->second.block = *std::move(block);
   }
-  const auto read = [&]() -> absl::Status {
-    WEEBILL_ASSIGN_OR_RETURN(callee.block, file_.ReadBlock(*table));
-    WEEBILL_ASSIGN_OR_RETURN(callee.nesting, Check(callee.block, depth));
-    return absl::OkStatus();
-  };
-  if (const absl::Status status = read(); !status.ok()) {
-    return graph::WithContext(status, "block '" + std::string(name) + "'");
+  return &entry->second;
+}
+
+absl::StatusOr<int> Program::CheckCallee(Callee& callee, int depth) {
+  if (!std::exchange(callee.entered, true)) {
+    const absl::StatusOr<int> nesting = Check(callee.block, depth);
+    if (!nesting.ok()) return InBlock(callee.block.name, nesting.status());
+    callee.nesting = *nesting;
   }
-  return &callee;
+  if (callee.nesting >= 0) return callee.nesting;
+  return Invalid("block '", callee.block.name, "' calls itself");
 }
 
 }  // namespace weebill::formats::tosa

@@ -26,12 +26,14 @@ class Program {
  private:
   struct Callee {
     Block block;
+    bool entered = false;
     int nesting = -1;  // Until it has been checked.
   };
 
   absl::Status CheckNesting(int depth) const;
   absl::StatusOr<int> CheckWithCallees(Operator& op, int depth);
-  absl::StatusOr<const Callee*> Call(std::string_view name, int depth);
+  absl::StatusOr<Callee*> ReadCallee(std::string_view name);
+  absl::StatusOr<int> CheckCallee(Callee& callee, int depth);
 
   File& file_;
   int max_nesting_;

@@ -44,7 +44,8 @@ struct Signature {
   fb::Op code;
   std::span<const OperandRule> operands;  // The inputs, and then the outputs.
   std::span<const TypeMode> modes;
-  // The conditions on shapes, attributes and constants. It may be null.
+  // The conditions on shapes, attributes and constants. It may be null. The
+  // outputs' extents may still be anything, except for RESHAPE.
   absl::Status (*check)(const Operator& op) = nullptr;
   int8_t outputs = 1;
 };

@@ -93,6 +93,23 @@ std::optional<ops::Resize> FindUsualGrid(const Operator& op) {
   return std::nullopt;
 }
 
+// Our bilinear kernel subtracts neighbours, which for the largest floats would
+// overflow where TOSA's formula does not. So it is given their halves.
+Term AddOwnResize(const LowerContext& op, const ops::Resize& resize,
+                  ValueId image) {
+  const bool halves = !IsNearest(op) && op.input(0).type == DType::FP32;
+  const auto scaled = [&](ValueId x, double factor) -> Term {
+    if (!halves) return x;
+    return op.math().Apply(schema::BinaryFunction::kMultiply, x,
+                           op.math().Scalar(factor));
+  };
+  const Extents to = op.output().shape;
+  WEEBILL_ASSIGN_OR_RETURN(image, scaled(image, 0.5));
+  WEEBILL_ASSIGN_OR_RETURN(
+      image, op.builder().Add(resize, {image}, {.dims = {to[1], to[2]}}));
+  return scaled(image, 2);
+}
+
 // A constant with a number for each output along its first axis.
 Term AddTable(ops::GraphBuilder& builder, const Sampler& sampler,
               ElementType element, int rank,
@@ -148,11 +165,7 @@ absl::Status LowerResize(LowerContext& op) {
   }
   const std::optional<ops::Resize> usual =
       on_floats || IsNearest(op) ? FindUsualGrid(op) : std::nullopt;
-  if (usual) {
-    return SetNarrowed(
-        op, op.builder().Add(*usual, {image},
-                             {.dims = {result.shape[1], result.shape[2]}}));
-  }
+  if (usual) return SetNarrowed(op, AddOwnResize(op, *usual, image));
   // Whichever axis leaves fewer pixels goes first.
   const Extents from = op.input(0).shape;
   const Extents to = op.output().shape;

@@ -125,16 +125,19 @@ HWY_INLINE Floats Softplus(Floats x) {
 }
 
 HWY_INLINE Floats Erf(Floats x) {
-  // A minimax fit of erf(x) / x, by a ratio of polynomials in x^2.
-  constexpr float kAbove[] = {1.9867931e-06F, 0.000284563411F, 0.00388325246F,
-                              0.0531014646F,  0.193542986F,    1.12837914F};
-  constexpr float kBelow[] = {3.74201551e-05F, 0.00118554808F, 0.0152070693F,
-                              0.115349135F,    0.504855562F,   1};
-  const Floats square = x * x;
-  const Floats fit =
-      x * Polynomial(square, kAbove) / Polynomial(square, kBelow);
-  // From here on, no float lies between the result and 1.
-  return hn::IfThenElse(square > Splat(14), hn::CopySign(Splat(1), x), fit);
+  // Minimax fits of erf(x) / x up to 1, and of log(1 - erf(x)) from 1 to 4.
+  // Past that, no float lies between the result and 1.
+  constexpr float kNear[] = {7.85365264e-05F, -0.000801013666F, 0.00518832169F,
+                             -0.0268538091F,  0.112835854F,     -0.37612626F,
+                             1.12837911F};
+  constexpr float kFar[] = {0.000185581303F, -0.00293968176F, 0.0218056291F,
+                            -0.103038043F,   -0.63822484F,    -1.12704051F,
+                            -0.000353588373F};
+  const Floats size = hn::Abs(x);
+  const Floats tail =
+      ExpOfNonPositive(Polynomial(AtMost(size, Splat(4)), kFar));
+  return hn::IfThenElse(size > Splat(1), hn::CopySign(Splat(1) - tail, x),
+                        x * Polynomial(x * x, kNear));
 }
 
 HWY_INLINE Floats Abs(Floats x) { return hn::AndNot(Splat(-0.0F), x); }

@@ -12,7 +12,7 @@ namespace weebill::ops::WEEBILL_SIMD_TARGET {
 inline constexpr int kMantissaBits = 23;
 inline constexpr float kLn2 = 0.693147181F;
 // Below this, exp(x) is no normal float.
-inline constexpr float kLeastExpArgument = -87.33F;
+inline constexpr float kLeastExpArgument = -87.33654F;
 
 // The coefficients start with that of the highest power.
 template <size_t kCount>

@@ -158,7 +158,7 @@ def test_nesting():
 
 @pytest.mark.parametrize(
     ("callee", "message"),
-    [("level1", "calls itself"), ("main", "calls itself"), ("z", "no region")],
+    [("level1", "calls itself"), ("main", "block 'main' has 1 inputs"), ("z", "no region")],
 )
 def test_a_wrong_callee(callee, message):
     g = nested_model(2)

@@ -28,7 +28,8 @@ def test_operators_in_any_order(rng):
     x = g.input((3,))
     g.output(g.op("SUB", [g.op("EXP", [x]), g.op("ABS", [g.constant([-1, 2, -3])])]))
     g.operators.reverse()
-    check(g, [normal(rng, 3)])
+    values = normal(rng, 3)
+    assert_allclose(runner.run(g, [values]), [np.exp(values) - [1, 2, 3]], atol=1e-5)
 
 
 def test_the_default_stamp_of_arms_tools_and_shapes_as_tensors():
@@ -118,12 +119,14 @@ def test_softmax_over_the_last_axis_is_one_node(axis, rng):
     ("scale", "offset", "border", "size", "usual"),
     [((4, 2), -1, 1, 10, True), ((9, 4), 0, 0, 10, True), ((3, 1), 2, -1, 10, False)],
 )
-def test_resize_on_a_usual_grid_is_one_node(mode, scale, offset, border, size, usual, rng):
+def test_resize_on_a_usual_grid_gets_the_tuned_kernel(
+    mode, scale, offset, border, size, usual, rng
+):
     g = Model()
     grid = [g.shape(scale * 2), g.shape([offset] * 2), g.shape([border] * 2)]
     g.output(g.op("RESIZE", [g.input((2, 5, 5, 3)), *grid], (2, size, size, 3), mode=mode))
     check(g, [normal(rng, 2, 5, 5, 3)])
-    assert (operators(g) == ["Resize"]) == usual
+    assert ("Resize" in operators(g)) == usual
 
 
 @pytest.mark.parametrize("nan_mode", ["PROPAGATE", "IGNORE"])

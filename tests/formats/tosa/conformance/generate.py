@@ -36,6 +36,8 @@ EXTENSIONS = [
 # What a sample takes from each of its batches.
 SAMPLE_CASES = 4
 SAMPLE_MAX_ELEMENTS = 100_000
+# The reference model's Fourier transforms take quadratic time.
+SAMPLE_MAX_FFT_ELEMENTS = 1024
 
 
 @dataclass(frozen=True)
@@ -88,15 +90,16 @@ def sample_batches(batches: list[Batch], seed: int) -> list[Batch]:
     return list(chosen.values())
 
 
-def sampled_select(seed: int) -> Any:
+def sampled_select(seed: int, operator: str) -> Any:
     """Arm's choice of a batch's cases, cut down to a few small ones."""
     select = TosaTestSelectList.select
+    most = SAMPLE_MAX_FFT_ELEMENTS if "fft" in operator else SAMPLE_MAX_ELEMENTS
 
     def select_few(*arguments: Any, **options: Any) -> list[Any]:
         small = [
             case
             for case in select(*arguments, **options)
-            if all(math.prod(s) <= SAMPLE_MAX_ELEMENTS for s in case.testArgs.shapeList)
+            if all(math.prod(s) <= most for s in case.testArgs.shapeList)
         ]
         return random.Random(seed).sample(small, min(len(small), SAMPLE_CASES))
 
@@ -106,7 +109,7 @@ def sampled_select(seed: int) -> Any:
 def build(job: tuple[Batch, Path, int | None]) -> str:
     batch, cache, seed = job
     if seed is not None:
-        TosaTestSelectList.select = sampled_select(seed)
+        TosaTestSelectList.select = sampled_select(seed, batch.operator)
     folder = batch.folder(cache)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as name, contextlib.redirect_stdout(None):

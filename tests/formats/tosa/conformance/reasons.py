@@ -2,7 +2,7 @@
 
 import re
 
-_OUTPUT_SHAPE = "its output has the shape"
+_OUTPUT_SHAPE = "its output(_real|_imag)? has the shape"
 _UNSIGNED = "is unsigned, which goes only with"
 _CONDITION = "the condition is .* one BOOL"
 _BLOCK_INPUTS = r"block '.*' has \d+ inputs|input \d+ of block"
@@ -36,7 +36,7 @@ REASONS = {
     "DilationSmallerOne": "the dilation is",
     "DimensionMismatch": _OUTPUT_SHAPE,
     "FFTInputShapeMismatch": "its input_imag has the shape",
-    "FFTOutputShapeMismatch": "its output_(real|imag) has the shape",
+    "FFTOutputShapeMismatch": _OUTPUT_SHAPE,
     "IndexOutsideBounds": "an element of perms is",
     "IndexUsedTwice": "perms has .* twice",
     "InputListBodyGraphInputMismatch": _BLOCK_INPUTS,
@@ -58,7 +58,7 @@ REASONS = {
     "PadSmallerZero": "(a pad|its padding) is -",
     "PoolingOutputShapeMismatch": _OUTPUT_SHAPE,
     "PoolingOutputShapeNonInteger": "a multiple of the stride",
-    "RankMismatch": "must have one rank",
+    "RankMismatch": f"must have one rank|{_OUTPUT_SHAPE}",
     "RescaleI32InputOutputUnsigned": _UNSIGNED,
     "RescaleI32InputUnsigned": _UNSIGNED,
     "RescaleI32OutputInputUnsigned": _UNSIGNED,
@@ -88,7 +88,7 @@ REASONS = {
     "WeightZeroPointNotZero": "its weight_zp is .* must be 0",
     "WrongInputList": r"it has \d+ inputs|there is no tensor named",
     "WrongOutputList": r"it has \d+ outputs|there is no tensor named",
-    "WrongRank": r"has rank \d+, but must have",
+    "WrongRank": r"has rank \d+, but must have|the rank is \d+, but level 8K allows 6",
 }
 
 
