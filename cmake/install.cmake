@@ -51,6 +51,13 @@ install(TARGETS weebill_shared weebill_static EXPORT weebill
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/weebill TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+# These are set when the libraries hold a copy of that code.
+if(absl_source)
+  install(FILES ${absl_source}/LICENSE TYPE DOC RENAME LICENSE.abseil)
+endif()
+if(TBB_source)
+  install(FILES ${TBB_source}/LICENSE.txt TYPE DOC RENAME LICENSE.onetbb)
+endif()
 if(TARGET weebill_runner)
   install(TARGETS weebill_runner)
 endif()
@@ -70,6 +77,17 @@ install(EXPORT weebill FILE weebill-targets.cmake NAMESPACE weebill::
 install(FILES
   ${PROJECT_BINARY_DIR}/weebill-config.cmake ${PROJECT_BINARY_DIR}/weebill-config-version.cmake
   DESTINATION ${weebill_package_folder})
+
+# What a static link needs, for pkg-config: the C++ runtime, and whatever is not bundled.
+set(weebill_pc_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER weebill_pc_runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+list(APPEND weebill_pc_runtime ${CMAKE_DL_LIBS})
+list(TRANSFORM weebill_pc_runtime PREPEND -l)
+list(JOIN weebill_pc_runtime " " weebill_pc_runtime)
+list(FILTER weebill_links INCLUDE REGEX "^(absl|TBB)::")
+list(TRANSFORM weebill_links REPLACE "^absl::" absl_)
+list(TRANSFORM weebill_links REPLACE "^TBB::" "")
+list(JOIN weebill_links " " weebill_pc_requirements)
 
 # Its paths are relative to its own place, so that the whole may be moved.
 file(RELATIVE_PATH weebill_pc_to_headers

@@ -89,7 +89,7 @@ enum {
   WEEBILL_COMPLEX64 = 12
 };
 
-// NumPy's name, such as "float32".
+// NumPy's name, such as "float32", or else "unknown".
 WEEBILL_API const char* weebill_element_type_name(weebill_element_type type);
 WEEBILL_API size_t weebill_element_size(weebill_element_type type);
 

@@ -211,8 +211,9 @@ TEST_P(FailedAllocationTest, InRunningLists) {
                       },
                       [&] { return executor->Run(pointers, outputs); },
                       [&](bool succeeded) {
-                        if (!succeeded)
+                        if (!succeeded) {
                           ASSERT_THAT(executor->Run(pointers, outputs), IsOk());
+                        }
                         EXPECT_TRUE(Array::CopyOf(outputs[0][0]) ==
                                     expected[0]);
                       }});
