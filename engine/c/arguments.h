@@ -27,7 +27,7 @@ size_t SizeOfStruct(const void* theirs, const char* name);
 
 template <typename T>
 std::span<const T> ListOf(const T* first, size_t count, const char* name) {
-  if (count > 0) CheckNotNull(first, name);
+  if (count > 0) Required(first, name);
   return {first, count};
 }
 

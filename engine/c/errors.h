@@ -26,7 +26,7 @@ void CheckNotNull(const void* pointer, const char* name);
 
 template <typename T>
 T* Required(T* pointer, const char* name) {
-  CheckNotNull(pointer, name);
+  CheckNotNull(static_cast<const void*>(pointer), name);
   return pointer;
 }
 

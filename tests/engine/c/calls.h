@@ -108,7 +108,9 @@ inline weebill_tensor OutputOf(const ExecutorHandle& executor, size_t output) {
 inline std::vector<float> FloatsOf(const weebill_tensor& tensor) {
   EXPECT_EQ(tensor.type, WEEBILL_FLOAT32);
   const auto* first = static_cast<const float*>(tensor.data);
-  return {first, first + tensor.bytes / sizeof(float)};
+  const size_t count = tensor.bytes / sizeof(float);
+  EXPECT_EQ(count, weebill_shape_element_count(&tensor.shape));
+  return {first, first + count};
 }
 
 // Binds the first inputs to vectors, runs, and gives the first output.
