@@ -1,6 +1,6 @@
 """Checks that a load and a first run cost about as much for each node, however many there are.
 
-    PYTHONPATH=tests build/venv/bin/python benchmarks/scaling.py [--only TEXT] [--rounds N]
+    PYTHONPATH=tests build/venv/bin/python benchmarks/scaling.py [--only PATTERN] [--rounds N]
 
 It compares 2,000 nodes with 20,000, in the CPU time of `weebill bench` less that for a model of
 ten nodes, and exits with 1 if a ratio is above 15. It also times the files that ask for too much,
@@ -8,6 +8,7 @@ each of which must be stopped within a second.
 """
 
 import argparse
+import re
 import resource
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from support import runner
+from support import runner, tosa_builder
 from support.greedy_models import TOO_LARGE, TOO_SLOW
 from support.onnx_builder import OnnxModel
 from support.tflite_builder import Model
@@ -86,7 +87,49 @@ class TfliteNet:
         return bytes(self.g)
 
 
-Net = OnnxNet | TfliteNet
+class TosaNet:
+    """A tensor is its name and its shape. It has no `shape`, since all are static."""
+
+    def __init__(self) -> None:
+        self.g = tosa_builder.Model()
+        self.filter, self.zero = self.g.constant(FILTER), self.g.constant([0])
+        self.no_shift = self.g.constant([0], np.int8)
+
+    def add(self, code: str, inputs: Sequence[str], shape: Sequence[int], **fields: Any) -> Any:
+        output = self.g.tensor(shape)
+        self.g.add(code, inputs, [output], **fields)
+        return output, shape
+
+    def input(self, name: str) -> Any:
+        return self.g.input(SHAPE, name=name), SHAPE
+
+    def op(self, name: str, x: Any, *more: Any) -> Any:
+        if name == "Reshape":
+            shape = np.empty(x[1]).reshape(more[0]).shape
+            return self.add("RESHAPE", [x[0], self.g.shape(shape)], shape)
+        others = [self.g.constant([[[[y]]]]) if isinstance(y, float) else y[0] for y in more]
+        return self.add(name.upper(), [x[0], *others, *[self.no_shift] * (name == "Mul")], x[1])
+
+    def transpose(self, x: Any, order: Sequence[int]) -> Any:
+        return self.add("TRANSPOSE", [x[0]], [x[1][axis] for axis in order], perms=order)
+
+    def conv(self, x: Any) -> Any:
+        window = {"pad": [0] * 4, "stride": [1, 1], "dilation": [1, 1], "acc_type": "FP32"}
+        return self.add("CONV2D", [x[0], self.filter, *[self.zero] * 3], x[1], **window)
+
+    def concat(self, parts: Sequence[Any]) -> Any:
+        if len(parts) > 64:
+            return self.concat([self.concat(parts[i : i + 64]) for i in range(0, len(parts), 64)])
+        shape = (sum(part[1][0] for part in parts), *SHAPE[1:])
+        return self.add("CONCAT", [part[0] for part in parts], shape, axis=0)
+
+    def finish(self, outputs: Sequence[Any]) -> bytes:
+        self.g.output(*[output[0] for output in outputs])
+        return bytes(self.g)
+
+
+NETS = {"onnx": OnnxNet, "tflite": TfliteNet, "tosa": TosaNet}
+Net = Any
 # From a net, its first input and a number of nodes, to the outputs.
 Recipe = Callable[[Net, Any, int], list[Any]]
 
@@ -130,6 +173,49 @@ RECIPES: dict[str, Recipe] = {
 }
 
 
+def branch(net: OnnxNet, x: str) -> str:
+    """Each If ends a segment."""
+    arms = [net.g.subgraph(), net.g.subgraph()]
+    for arm, op in zip(arms, ("Tanh", "Neg"), strict=True):
+        arm.output(arm.node(op, x))
+    positive = net.op("Greater", net.g.node("ReduceSum", x, keepdims=0), 0.0)
+    return net.g.node("If", positive, then_branch=arms[0], else_branch=arms[1])
+
+
+def alive_across_branches(net: Net, x: Any, count: int) -> list[Any]:
+    values = [x := branch(net, x) for _ in range(count // 6)]
+    for value in reversed(values):
+        x = net.op("Add", x, value)
+    return [x]
+
+
+def size_from_data(net: OnnxNet, x: str) -> Any:
+    """Each makes a new symbol."""
+    end = net.g.node("ArgMax", net.op("Reshape", x, [-1]))
+    return net.op("Add", x, net.op("ReduceSum", net.op("Slice", x, [0], end)))
+
+
+def quantized_conv(net: OnnxNet, x: str) -> Any:
+    encoding = (0.1, np.int8(0))
+    weights = net.op("DequantizeLinear", np.ones((4, 4, 1, 1), np.int8), *encoding)
+    rounded = net.op("DequantizeLinear", net.op("QuantizeLinear", x, *encoding), *encoding)
+    return net.op("Conv", rounded, weights)
+
+
+def attention(net: OnnxNet, x: str) -> Any:
+    scores = net.op("MatMul", x, net.transpose(x, [0, 1, 3, 2]))
+    return net.op("MatMul", net.op("Softmax", scores), x)
+
+
+# These exercise the passes and the engine, which all formats share.
+ONNX_RECIPES: dict[str, Recipe] = {
+    "branches": alive_across_branches,
+    "sizes from data": chain(size_from_data, 5),
+    "quantized": chain(quantized_conv, 4),
+    "attention": chain(attention, 4),
+}
+
+
 def scan(turns: int) -> bytes:
     """Here the count is that of the turns."""
     g = OnnxModel()
@@ -160,19 +246,20 @@ def cpu_seconds(status: int, *arguments: object) -> float:
 
 def graph_file(kind: str, format_name: str, count: int) -> Path:
     def make() -> bytes:
-        net = OnnxNet() if format_name == "onnx" else TfliteNet()
-        return net.finish(RECIPES[kind](net, net.input("x"), count))
+        net: Net = NETS[format_name]()
+        return bytes(net.finish((RECIPES | ONNX_RECIPES)[kind](net, net.input("x"), count)))
 
     return saved(f"{kind} {count}.{format_name}", make)
 
 
 def cases(only: str) -> Iterator[tuple[str, list[list[object]]]]:
     """A name, and the runner's arguments for each count."""
-    for kind in RECIPES:
-        for format_name in ("onnx", "tflite", "wbm"):
+    for kind in RECIPES | ONNX_RECIPES:
+        for format_name in (*NETS, "wbm") if kind in RECIPES else ("onnx", "wbm"):
             for shapes, flags in (("static", []), ("dynamic", ["--shape", "x=?x4x4x4"])):
                 name = f"{kind}, {format_name}, {shapes}"
-                if only not in name:
+                needs_shapes = shapes == "dynamic" or kind == "shapes"
+                if not re.search(only, name) or (format_name == "tosa" and needs_shapes):
                     continue
                 calls: list[list[object]] = []
                 for count in COUNTS:
@@ -183,7 +270,7 @@ def cases(only: str) -> Iterator[tuple[str, list[list[object]]]]:
                     else:
                         calls.append([graph_file(kind, format_name, count), *flags])
                 yield name, calls
-    if only in (name := "turns of a scan, onnx"):
+    if re.search(only, name := "turns of a scan, onnx"):
         yield name, [[saved(f"scan {n}.onnx", lambda n=n: scan(n))] for n in COUNTS]  # type: ignore
 
 
@@ -205,7 +292,7 @@ def check_refusals(only: str) -> bool:
     for prefix, makers in (("too large", TOO_LARGE), ("too slow", TOO_SLOW)):
         for kind, make in makers.items():
             name = f"{prefix}, {kind}"
-            if only in name:
+            if re.search(only, name):
                 seconds = cpu_seconds(1, saved(name, make), "--timeout", 0.1)
                 passed &= seconds <= LONGEST_REFUSAL_SECONDS
                 print(f"{name:44} {seconds:7.3f} s", flush=True)
@@ -214,7 +301,7 @@ def check_refusals(only: str) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", default="", help="the cases whose names have this text")
+    parser.add_argument("--only", default="", help="the cases whose names match this pattern")
     parser.add_argument("--rounds", type=int, default=5, help="the least time of so many counts")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)

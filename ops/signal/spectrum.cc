@@ -107,7 +107,7 @@ KernelOr RealFft::Prepare(const PrepareContext& in) const {
   return MakeSerialKernel(
       [](const RunContext& run) {
         reference::RealFft(run.input(0), static_cast<Number*>(run.scratch),
-                           run.output());
+                           run.output(), run.stopper);
         return absl::OkStatus();
       },
       {.scratch = [plane = height * width](const PlanContext&) {
@@ -134,7 +134,7 @@ KernelOr Fourier::Prepare(const PrepareContext& /*in*/) const {
   return MakeSerialKernel(
       [](const RunContext& run) {
         reference::Fourier(run.input(0), static_cast<Number*>(run.scratch),
-                           run.output());
+                           run.output(), run.stopper);
         return absl::OkStatus();
       },
       {.scratch = [](const PlanContext& plan) {

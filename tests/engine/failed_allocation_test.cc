@@ -17,6 +17,7 @@
 #include "tests/engine/samples.h"
 #include "tests/support/net.h"
 #include "weebill/convert.h"
+#include "weebill/weebill.h"
 
 namespace weebill::test {
 namespace {
@@ -221,6 +222,104 @@ TEST_P(FailedAllocationTest, InRunningLists) {
 
 INSTANTIATE_TEST_SUITE_P(Samples, FailedAllocationTest,
                          testing::ValuesIn(kSamples));
+
+// From the file to the outputs, and through the state on the way.
+TEST(FailedCallFromCTest, IsAnErrorWithATextAndTheExecutorThenWorks) {
+  const std::vector<float> numbers = {1, -2, 3, 4};
+  const weebill_tensor input = {
+      WEEBILL_FLOAT32, {1, {4}}, numbers.data(), 4 * sizeof(float)};
+  weebill_load_options load_options;
+  weebill_load_options_init(&load_options, sizeof load_options);
+  load_options.isa = "portable";
+  weebill_executor_options options;
+  weebill_executor_options_init(&options, sizeof options);
+  options.threads = 2;
+  weebill_model* model = nullptr;
+  weebill_executor* executor = nullptr;
+  void* state = nullptr;
+  const auto load = [&] {
+    return weebill_model_load(kControlSample, &load_options, &model);
+  };
+  const auto run = [&] {
+    size_t bytes = 0;
+    size_t index = 0;
+    weebill_status status =
+        weebill_model_new_executor(model, &options, &executor);
+    if (status != WEEBILL_OK) return status;
+    const weebill_entry_point* entry = weebill_executor_entry_point(executor);
+    status =
+        weebill_entry_point_find_input(entry, entry->inputs[0]->name, &index);
+    if (status == WEEBILL_OK)
+      status = weebill_executor_set_input(executor, index, &input);
+    if (status == WEEBILL_OK) status = weebill_executor_run(executor);
+    if (status == WEEBILL_OK)
+      status = weebill_executor_save_state(executor, &state, &bytes);
+    if (status == WEEBILL_OK)
+      status = weebill_executor_load_state(executor, state, bytes);
+    return status;
+  };
+  const auto as_status = [](weebill_status status) {
+    return Status(static_cast<StatusCode>(status), "");
+  };
+  const auto expect_text = [](bool succeeded) {
+    if (!succeeded)
+      EXPECT_THAT(weebill_last_error(), testing::HasSubstr("memory"));
+    weebill_fail(WEEBILL_INTERNAL, "");
+  };
+  FailEachAllocation({.call = [&] { return as_status(load()); },
+                      .after =
+                          [&](bool succeeded) {
+                            expect_text(succeeded);
+                            EXPECT_EQ(model != nullptr, succeeded);
+                            weebill_model_free(model);
+                          },
+                      .most_points = kSanitized ? kPointsInALoad : INT64_MAX});
+
+  Executor oracle =
+      *Model::Load(kControlSample, {.isa = Isa::kPortable})->NewExecutor();
+  const std::vector<double> expected = RunFor(oracle, {Floats(numbers)});
+  const auto expect_fresh = [&] {
+    weebill_tensor output;
+    ASSERT_EQ(weebill_executor_reset_state(executor), WEEBILL_OK);
+    ASSERT_EQ(weebill_executor_set_input(executor, 0, &input), WEEBILL_OK);
+    ASSERT_EQ(weebill_executor_run(executor), WEEBILL_OK);
+    ASSERT_EQ(weebill_executor_output(executor, 0, &output), WEEBILL_OK);
+    const auto* first = static_cast<const float*>(output.data);
+    EXPECT_EQ(std::vector<double>(first, first + output.bytes / sizeof(float)),
+              expected);
+  };
+  ASSERT_EQ(load(), WEEBILL_OK);
+  FailEachAllocation({.call = [&] { return as_status(run()); },
+                      .after =
+                          [&](bool succeeded) {
+                            expect_text(succeeded);
+                            if (executor != nullptr) expect_fresh();
+                            weebill_executor_free(executor);
+                            weebill_free(std::exchange(state, nullptr));
+                          }});
+  weebill_model_free(model);
+}
+
+TEST(FailedBufferTest, APictureCanBeSetAgain) {
+  const Model model = NewModel(
+      [](Net& net) -> ValueIds { return {net.Relu(net.Input({1, 4, 4, 3}))}; });
+  const std::vector<uint8_t> white(size_t{16} * 16 * 3, 255);
+  const Picture picture = {
+      PixelFormat::kRgb, 16, 16, {{{white.data(), white.size()}}}};
+  std::optional<Executor> executor;
+  const auto set = [&] {
+    return Status(
+        executor->SetPicture(0, picture, {.antialias = true}).status().code(),
+        "");
+  };
+  FailEachAllocation({[&] { executor.emplace(*model.NewExecutor()); }, set,
+                      [&](bool succeeded) {
+                        if (!succeeded) ASSERT_THAT(set(), IsOk());
+                        EXPECT_THAT(
+                            RunFor(*executor, {}),
+                            testing::Each(testing::DoubleNear(1, 1e-5)));
+                      }});
+}
 
 // Input 0 grows by one copy of input 1 in each run.
 ValueIds GrowingCache(Net& net) {

@@ -64,13 +64,32 @@ TEST(LoadTest, WhatIsNoModelIsNamed) {
               FailsWith(StatusCode::kInvalidArgument, "empty"));
 }
 
-TEST(LoadTest, LimitsAreKept) {
+Status LoadAndRun(const char* path, const Limits& limits) {
+  const Result<Model> model = Model::Load(path, {.limits = limits});
+  if (!model.ok()) return model.status();
+  Result<Executor> executor = model->NewExecutor();
+  if (!executor.ok()) return executor.status();
+  return Run(*executor, InputsFor(*model, 4)).status();
+}
+
+TEST(LoadTest, LimitsAreKeptInEveryFormat) {
+  const auto past = [](const char* text) {
+    return FailsWith(StatusCode::kResourceExhausted, text);
+  };
   for (const char* path : kSamples) {
-    EXPECT_THAT(Model::Load(path, {.limits = {.max_nodes = 3}}),
-                FailsWith(StatusCode::kResourceExhausted, "3 nodes"));
+    SCOPED_TRACE(path);
+    EXPECT_THAT(LoadAndRun(path, {.max_nodes = 3}), past("3 nodes"));
+    EXPECT_THAT(LoadAndRun(path, {.max_memory_bytes = 20}), past(" 20"));
   }
-  EXPECT_THAT(Model::Load(kControlSample, {.limits = {.max_nesting = 0}}),
-              FailsWith(StatusCode::kResourceExhausted, "nested"));
+  for (const char* path : {kControlSample, kTosaSample, kLoopSample}) {
+    SCOPED_TRACE(path);
+    EXPECT_THAT(LoadAndRun(path, {.max_nesting = 0}), past("nested"));
+  }
+  for (const char* path : {"tests/formats/native/version1/float16.wbm",
+                           kTosaSample, kLoopSample, kDecoderSample}) {
+    SCOPED_TRACE(path);
+    EXPECT_THAT(LoadAndRun(path, {.max_folded_bytes = 2}), past("of 2 bytes"));
+  }
   EXPECT_THAT(Model::Load(kModel, {.limits = {.max_memory_bytes = 1000}}),
               FailsWith(StatusCode::kResourceExhausted, "limit of 1000"));
 }

@@ -17,12 +17,21 @@ inline constexpr char kControlSample[] =
 inline constexpr char kProductsSample[] =
     "tests/formats/native/version1/products.wbm";
 
+// A variable, an If, a While, and constants that fold.
+inline constexpr char kTosaSample[] = "tests/formats/tosa/sample/control.tosa";
+
+inline constexpr char kLoopSample[] =
+    "tests/formats/tflite/keras_exports/gru_f32.tflite";
+inline constexpr char kDecoderSample[] =
+    "tests/formats/onnx/decoder/decoder.onnx";
+
 inline constexpr const char* kSamples[] = {
     kControlSample,
     kProductsSample,
-    "tests/formats/onnx/decoder/decoder.onnx",
+    kTosaSample,
+    kDecoderSample,
     "tests/formats/tflite/keras_exports/attention_int8.tflite",
-    "tests/formats/tflite/keras_exports/gru_f32.tflite",
+    kLoopSample,
     "models/fashion_f32.tflite",
 };
 

@@ -3,17 +3,21 @@
 They make their large tensors from one number, so that a test needs no large input.
 """
 
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsBytes
 
+import flatbuffers
 import numpy as np
 from onnx import helper
 
+from support import tosa_builder
 from support.onnx_builder import Input, OnnxModel
 from support.tflite_builder import Model, Subgraph, Tensor, Type, int8, make_sparse
 
 MEGA = 1 << 20
 Maker = Callable[[], SupportsBytes]
+Tosa = tosa_builder.Model
 
 
 def spread(g: OnnxModel, *shape: int, dtype: Any = np.float32) -> str:
@@ -37,6 +41,20 @@ def tflite_of(build: Callable[[Model], Tensor]) -> Maker:
         return g
 
     return make
+
+
+def tosa_of(build: Callable[[Tosa], str | Sequence[str]]) -> Maker:
+    def make() -> Tosa:
+        g = Tosa()
+        outputs = build(g)
+        g.output(*([outputs] if isinstance(outputs, str) else outputs))
+        return g
+
+    return make
+
+
+def tosa_spread(g: Tosa, *shape: int, dtype: Any = np.float32) -> str:
+    return g.op("TILE", [g.input([1] * len(shape), dtype), g.shape(shape)], shape)
 
 
 def growing_tiles(g: OnnxModel) -> str:
@@ -89,15 +107,18 @@ def nested_onnx_ifs() -> bytes:
     return b"\x08\x08" + field(7, graph)
 
 
-def tflite_ifs(depth: int) -> Maker:
-    """Both branches are the next subgraph."""
+def tflite_ifs(depth: int, doubling: bool = False) -> Maker:
+    """The next subgraph is one branch, or both."""
 
     def make() -> Model:
         g = Model()
+        other = g.subgraph()
+        other.output(other.op("LOGICAL_NOT", [other.input((), np.bool_)]))
         caller: Subgraph = g
         for _ in range(depth):
             callee, flag = g.subgraph(), caller.input((), np.bool_)
-            branches = {"then_subgraph_index": callee, "else_subgraph_index": callee}
+            otherwise = callee if doubling else other
+            branches = {"then_subgraph_index": callee, "else_subgraph_index": otherwise}
             caller.output(caller.op("IF", [flag, flag], **branches))
             caller = callee
         caller.output(caller.input((), np.bool_))
@@ -136,6 +157,74 @@ def shared_buffer(g: Model, kind: Any) -> Tensor:
     return g.op("CONCATENATION", results, axis=0)
 
 
+def tosa_ifs(depth: int, calls: int, last: Callable[[tosa_builder.Block, str], object]) -> Maker:
+    """Each block calls the next so many times, and the innermost does `last` to its input."""
+
+    def build(g: Tosa) -> str:
+        block: tosa_builder.Block = g
+        for level in range(depth):
+            flag, callee = block.input((), bool), f"level{level}"
+            for _ in range(calls):
+                block.add("COND_IF", [flag, flag], [], then_graph=callee, else_graph=callee)
+            block = g.block(callee)
+        last(block, block.input((), bool))
+        return g.inputs[0]
+
+    return tosa_of(build)
+
+
+def long_resize(block: tosa_builder.Block, _: str) -> str:
+    """The reader looks at each row and column."""
+    grid = [block.shape([1] * 4), block.shape([0, 0]), block.shape([0, 0])]
+    image = block.tensor((1, 16383, 16383, 1), variable=True, variable_name="image")
+    return block.op("RESIZE", [image, *grid], mode="NEAREST")
+
+
+def growing_tosa_tiles(g: Tosa) -> list[str]:
+    x = g.constant([1] * 16)
+    for _ in range(8):
+        x = g.op("TILE", [x, g.shape([8])], [8 * g[x]["shape"][0]])
+    return [g.op("ABS", [x]) for _ in range(100)]
+
+
+def wbm_by_hand(depth: int, rank: int) -> bytes:
+    """Nested Ifs below one input. The converter would write neither past its limit.
+
+    A table is a dict by the slots in schema/native/model.fbs, and numbers are 32 bits wide.
+    """
+    out = flatbuffers.Builder()
+
+    def write(part: Any) -> Any:
+        if isinstance(part, str):
+            return out.CreateString(part)
+        if isinstance(part, np.ndarray):
+            return out.CreateNumpyVector(part.astype(np.uint32))
+        if isinstance(part, list):
+            offsets = [write(item) for item in part]
+            out.StartVector(4, len(offsets), 4)
+            for offset in reversed(offsets):
+                out.PrependUOffsetTRelative(offset)
+            return out.EndVector()
+        parts = {slot: write(value) for slot, value in part.items() if not isinstance(value, int)}
+        out.StartObject(max(part, default=0) + 1)
+        for slot, value in part.items():
+            if slot in parts:
+                out.PrependUOffsetTRelativeSlot(slot, parts[slot], None)
+            else:
+                out.PrependUint32Slot(slot, value, None)
+        return out.EndObject()
+
+    graphs: list[Any] = [{3: [{6: np.array([i + 1] * 2)}]} for i in range(depth)] + [{}]
+    graphs[0][0] = [{0: "x", 1: 0}]
+    # One dim, which is 0, and an encoding with every default.
+    lists = {1: [{}], 2: [{}], 3: [{1: np.zeros(rank)}], 4: [{0: "If"}], 5: graphs}
+    out.Finish(write(lists | {6: [{2: [{0: "x"}]}]}), b"WBM1")
+    flat = bytes(out.Output())
+    size = (len(flat) + 16 + 63) // 64 * 64
+    header = struct.pack("<I4sIIQ", struct.unpack_from("<I", flat)[0] + 16, b"WBM1", 1, size, size)
+    return (header + flat[8:]).ljust(size, b"\0")
+
+
 TOO_LARGE: dict[str, Maker] = {
     "onnx input": onnx_of(lambda g: g.node("Relu", Input([MEGA, MEGA]))),
     "onnx fill": onnx_of(lambda g: g.node("ConstantOfShape", [MEGA, MEGA])),
@@ -167,8 +256,18 @@ TOO_LARGE: dict[str, Maker] = {
     "tflite many variables": tflite_of(lambda g: huge_variables(g, 1000, 1 << 18)),
     "tflite shared buffer": tflite_of(lambda g: shared_buffer(g, np.float32)),
     "tflite shared uint8": tflite_of(lambda g: shared_buffer(g, Type(np.uint8, 1.0, 128))),
-    "tflite doubling ifs": tflite_ifs(30),
+    "tflite doubling ifs": tflite_ifs(30, doubling=True),
     "tflite nested ifs": tflite_ifs(1000),
+    "tosa input": tosa_of(lambda g: g.op("ABS", [g.input((MEGA, MEGA))])),
+    "tosa many outputs": tosa_of(lambda g: [tosa_spread(g, 1 << 28) for _ in range(1000)]),
+    "tosa growing tiles": tosa_of(growing_tosa_tiles),
+    "tosa many variables": tosa_of(
+        lambda g: [g.op("ABS", [g.tensor([1 << 28], variable=True)]) for _ in range(1000)]
+    ),
+    "tosa many calls": tosa_ifs(6, 40, lambda block, x: block.op("LOGICAL_NOT", [x])),
+    "tosa many resizes": tosa_ifs(3, 40, long_resize),
+    "tosa nested ifs": tosa_ifs(1000, 1, lambda *_: None),
+    "wbm nested ifs": lambda: wbm_by_hand(depth=1000, rank=1),
 }
 
 
@@ -177,6 +276,43 @@ def endless_loop(g: OnnxModel) -> str:
     _, goes_on, x = body.input([], np.int64), body.input([], bool), body.input([1])
     body.output(goes_on, body.node("Neg", x))
     return g.node("Loop", None, True, Input([1]), body=body)
+
+
+def endless_tflite_loop(g: Model) -> Tensor:
+    condition, body = g.subgraph(), g.subgraph()
+    condition.input((1,))
+    condition.output(condition.constant(True))
+    body.output(body.op("NEG", [body.input((1,))]))
+    return g.op("WHILE", [g.input((1,))], cond_subgraph_index=condition, body_subgraph_index=body)
+
+
+def endless_tosa_loop(g: Tosa) -> str:
+    """Neither block has a node to run."""
+    condition, body = g.block("condition"), g.block("body")
+    condition.input((1,))
+    condition.output(condition.constant(True, bool))
+    body.output(body.input((1,)))
+    return g.op("WHILE_LOOP", [g.input((1,))], cond_graph="condition", body_graph="body")
+
+
+def long_tosa_conv(dtype: Any, accumulator: Any) -> Maker:
+    def build(g: Tosa) -> str:
+        zero, weights = g.constant([0], dtype), g.constant(np.ones((1, 255, 255, 1)), dtype)
+        image = tosa_spread(g, 1, 2048, 2048, 1, dtype=dtype)
+        operands = [image, weights, g.constant([0], accumulator), zero, zero]
+        window = {"pad": [127] * 4, "stride": [1, 1], "dilation": [1, 1]}
+        kind = tosa_builder.type_name(accumulator)
+        return g.op("CONV2D", operands, None, accumulator, acc_type=kind, **window)
+
+    return tosa_of(build)
+
+
+def long_tosa_average(g: Tosa) -> str:
+    zero = g.constant([0], np.int8)
+    window = {"kernel": [1023, 1023], "stride": [1, 1], "pad": [511] * 4, "acc_type": "INT32"}
+    return g.op(
+        "AVG_POOL2D", [tosa_spread(g, 1, 2048, 2048, 1, dtype=np.int8), zero, zero], **window
+    )
 
 
 def zeros(g: OnnxModel, *shape: int) -> str:
@@ -219,9 +355,15 @@ def many_products(g: OnnxModel) -> str:
     return g.node("Add", x, endless_loop(g))
 
 
-# Each would run for minutes or more.
+# Each would run for seconds, and most for hours or for ever.
 TOO_SLOW: dict[str, Maker] = {
     "loop": onnx_of(endless_loop),
+    "tflite loop": tflite_of(endless_tflite_loop),
+    "tosa loop": tosa_of(endless_tosa_loop),
+    "tosa convolution": long_tosa_conv(np.float32, np.float32),
+    "tosa int8": long_tosa_conv(np.int8, np.int32),
+    "tosa average": tosa_of(long_tosa_average),
+    "spectrum": onnx_of(lambda g: g.node("DFT", spread(g, 100, (1 << 16) + 1, 2))),
     "product": onnx_of(lambda g: g.node("MatMul", *[spread(g, 1 << 12, 1 << 12)] * 2)),
     "convolution": long_conv("Conv", 1, 1),
     "depthwise": long_conv("Conv", 2, 2),

@@ -77,7 +77,13 @@ bool SamplesAlike(const schema::ResizeT& attrs, const Sampler& sampler) {
 
 // Converted networks use the grids that frameworks have, for which there is a
 // tuned kernel.
-std::optional<ops::Resize> FindUsualGrid(const Operator& op) {
+std::optional<ops::Resize> FindUsualGrid(const LowerContext& op) {
+  // The search is a load's work that a file can multiply, as folding is.
+  constexpr int64_t kTimePerSample = 30;
+  ops::ModuleBuilder& module = op.builder().module();
+  if (module.folding_time_left() < 0) return std::nullopt;
+  module.SpendFoldingTime(kTimePerSample *
+                          (op.output().shape[1] + op.output().shape[2]));
   ops::Resize resize;
   resize.attrs.method = IsNearest(op) ? schema::ResizeMethod::kNearest
                                       : schema::ResizeMethod::kBilinear;

@@ -33,6 +33,11 @@ void Fft(std::complex<double>* data, int64_t count, int64_t stride) {
   }
 }
 
+// Roughly the nanoseconds that `Fft` takes.
+int64_t FftWork(int64_t count) {
+  return 2 * count * std::bit_width(static_cast<uint64_t>(count));
+}
+
 // Transforms of any length. By Bluestein's method, one that is no power of 2 is
 // a convolution with a chirp, which longer transforms give.
 class AnyLengthFft {
@@ -62,6 +67,9 @@ class AnyLengthFft {
   }
 
   std::complex<double>* data() const { return data_; }
+  int64_t work() const {
+    return (padded_ == length_ ? 1 : 2) * FftWork(padded_);
+  }
 
   void Transform() const {
     if (padded_ == length_) return Fft(data_, length_, 1);
@@ -87,15 +95,21 @@ class AnyLengthFft {
 }  // namespace
 
 void RealFft(const Tensor& input, std::complex<double>* room,
-             const Tensor& output) {
+             const Tensor& output, Watch watch) {
   const int64_t height = input.shape[input.rank() - 2];
   const int64_t width = input.shape.back();
   const int64_t bins = output.shape.back();
   float* to = output.as<float>();
   for (int64_t first = 0; first < input.size(); first += height * width) {
     std::copy_n(input.as<float>() + first, height * width, room);
-    for (int64_t y = 0; y < height; ++y) Fft(room + y * width, width, 1);
-    for (int64_t x = 0; x < bins; ++x) Fft(room + x, height, width);
+    for (int64_t y = 0; y < height; ++y) {
+      if (watch.MustStop(FftWork(width))) return;
+      Fft(room + y * width, width, 1);
+    }
+    for (int64_t x = 0; x < bins; ++x) {
+      if (watch.MustStop(FftWork(height))) return;
+      Fft(room + x, height, width);
+    }
     for (int64_t y = 0; y < height; ++y) {
       for (int64_t x = 0; x < bins; ++x) {
         *to++ = static_cast<float>(room[y * width + x].real());
@@ -110,12 +124,13 @@ int64_t FourierRoom(int64_t length) {
 }
 
 void Fourier(const Tensor& input, std::complex<double>* room,
-             const Tensor& output) {
+             const Tensor& output, Watch watch) {
   const int64_t length = input.shape[input.rank() - 2];
   const AnyLengthFft fft(length, room);
   const Reals from(input);
   const Reals to(output);
   for (int64_t first = 0; first < input.size(); first += 2 * length) {
+    if (watch.MustStop(fft.work())) return;
     for (int64_t i = 0; i < length; ++i) {
       fft.data()[i] = {from[first + 2 * i], from[first + 2 * i + 1]};
     }
