@@ -66,7 +66,8 @@ absl::StatusOr<formats::native::WrittenFile> Serialize(
   }
   return formats::native::WriteNative(
       std::move(module),
-      {float16_weights, MaxWeightBytes(limits, module_bytes)});
+      {float16_weights, MaxWeightBytes(limits, module_bytes),
+       MaxWeightBytes({.max_memory_bytes = SIZE_MAX}, module_bytes)});
 }
 
 absl::Status StartFile(const formats::native::WrittenFile& contents,

@@ -4,6 +4,7 @@
 #include "formats/native/write_native.h"
 
 #include <cstring>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -55,7 +56,8 @@ class NativeWriter {
  public:
   NativeWriter(size_t symbol_count, const WriteOptions& options)
       : lists_(out_, symbol_count),
-        packer_(options.max_packed_bytes, options.float16_weights) {}
+        packer_(options.max_packed_bytes, options.float16_weights),
+        max_constant_bytes_(options.max_constant_bytes) {}
 
   absl::StatusOr<WrittenFile> Write(graph::Module& module) && {
     std::vector<Offset<fb::EntryPoint>> entries;
@@ -137,14 +139,25 @@ class NativeWriter {
   }
 
   // Equal bytes are stored once. Returns their offset.
-  size_t AddData(const graph::Constant& data) {
+  absl::StatusOr<size_t> AddData(const graph::Constant& data) {
+    // Hashing the same memory for each of its users would be quadratic.
+    auto& [held, offset] = seen_[{data.data.get(), data.bytes}];
+    if (held.data != nullptr) return offset;
+    held = data;
+    seen_bytes_ += data.bytes;
+    if (seen_bytes_ > max_constant_bytes_) {
+      return graph::TooLarge("the constants to write exceed the limit of ",
+                             max_constant_bytes_,
+                             " bytes for a model of its size");
+    }
     const auto [found, is_new] = offsets_.try_emplace(
         std::string_view(data.as<char>().data(), data.bytes), data_bytes_);
     if (is_new) {
       data_.push_back(data);
       data_bytes_ += PaddedToData(data.bytes);
     }
-    return found->second;
+    offset = found->second;
+    return offset;
   }
 
   absl::StatusOr<Offset<fb::Constant>> WriteConstant(
@@ -153,9 +166,9 @@ class NativeWriter {
                              packer_.Narrow(value));
     const graph::Constant& data = halves ? *halves : *value.constant;
     const uint32_t type = lists_.AddType(value.type);
-    return fb::CreateConstant(out_, Name(value.name), type, AddData(data),
-                              data.bytes, value.constant->layout,
-                              halves.has_value());
+    WEEBILL_ASSIGN_OR_RETURN(const size_t offset, AddData(data));
+    return fb::CreateConstant(out_, Name(value.name), type, offset, data.bytes,
+                              value.constant->layout, halves.has_value());
   }
 
   // Those that are used, in the order of their first use.
@@ -298,6 +311,11 @@ class NativeWriter {
   std::vector<graph::Constant> data_;
   std::unordered_map<std::string_view, size_t> offsets_;
   size_t data_bytes_ = 0;
+  // By address and size. Each is held, so that its address is not used again.
+  std::map<std::pair<const void*, size_t>, std::pair<graph::Constant, size_t>>
+      seen_;
+  size_t seen_bytes_ = 0;
+  size_t max_constant_bytes_;
 };
 
 }  // namespace

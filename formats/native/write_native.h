@@ -14,6 +14,8 @@ namespace weebill::formats::native {
 struct WriteOptions {
   bool float16_weights = false;
   size_t max_packed_bytes = SIZE_MAX;
+  // Constants that overlap in their source are each written whole.
+  size_t max_constant_bytes = SIZE_MAX;
 };
 
 struct WrittenFile {

@@ -262,8 +262,9 @@ TEST(FailedCallFromCTest, IsAnErrorWithATextAndTheExecutorThenWorks) {
     return Status(static_cast<StatusCode>(status), "");
   };
   const auto expect_text = [](bool succeeded) {
-    if (!succeeded)
+    if (!succeeded) {
       EXPECT_THAT(weebill_last_error(), testing::HasSubstr("memory"));
+    }
     weebill_fail(WEEBILL_INTERNAL, "");
   };
   FailEachAllocation({.call = [&] { return as_status(load()); },
@@ -314,7 +315,9 @@ TEST(FailedBufferTest, APictureCanBeSetAgain) {
   };
   FailEachAllocation({[&] { executor.emplace(*model.NewExecutor()); }, set,
                       [&](bool succeeded) {
-                        if (!succeeded) ASSERT_THAT(set(), IsOk());
+                        if (!succeeded) {
+                          ASSERT_THAT(set(), IsOk());
+                        }
                         EXPECT_THAT(
                             RunFor(*executor, {}),
                             testing::Each(testing::DoubleNear(1, 1e-5)));

@@ -80,7 +80,8 @@ def nested_scans(g: OnnxModel, depth: int = 28) -> str:
     def scan(graph: OnnxModel, level: int) -> str:
         body = graph.subgraph()
         row = body.input([2])
-        body.output(body.node("ReduceSum", scan(body, level + 1) if level < depth else row))
+        inner = scan(body, level + 1) if level < depth else row
+        body.output(body.node("ReduceSum", inner, keepdims=0))
         return graph.node("Scan", whole, body=body, num_scan_inputs=1)
 
     return scan(g, 0)
@@ -145,11 +146,11 @@ def huge_variables(g: Model, count: int, size: int) -> Tensor:
     return x
 
 
-def shared_buffer(g: Model, kind: Any) -> Tensor:
+def shared_buffer(g: Model, kind: Any, elements: int) -> Tensor:
     """Weights that differ in shape alone, so that each is packed apart."""
     buffer, x, results = g.buffer(bytes(MEGA)), g.input((1,), kind), []
-    for i in range(2000):
-        depth = MEGA // 4 - i
+    for i in range(600):
+        depth = elements - i
         weights = g.tensor((1, depth), kind)
         weights.raw.buffer = buffer
         row = g.op("BROADCAST_TO", [x, [1, depth]])
@@ -254,8 +255,8 @@ TOO_LARGE: dict[str, Maker] = {
     "tflite many sparse": tflite_of(lambda g: sparse_weights(g, 100, 1000)),
     "tflite state": tflite_of(lambda g: g.op("NEG", [g.variable((MEGA, MEGA))])),
     "tflite many variables": tflite_of(lambda g: huge_variables(g, 1000, 1 << 18)),
-    "tflite shared buffer": tflite_of(lambda g: shared_buffer(g, np.float32)),
-    "tflite shared uint8": tflite_of(lambda g: shared_buffer(g, Type(np.uint8, 1.0, 128))),
+    "tflite shared buffer": tflite_of(lambda g: shared_buffer(g, np.float32, MEGA // 4)),
+    "tflite shared uint8": tflite_of(lambda g: shared_buffer(g, Type(np.uint8, 1.0, 128), MEGA)),
     "tflite doubling ifs": tflite_ifs(30, doubling=True),
     "tflite nested ifs": tflite_ifs(1000),
     "tosa input": tosa_of(lambda g: g.op("ABS", [g.input((MEGA, MEGA))])),
