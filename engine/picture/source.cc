@@ -164,8 +164,8 @@ absl::Status PlanSource(const Picture& picture, int channels,
     if (channels == 1) KeepLuma(source);
   } else if (format.channels > channels) {
     const int red = format.reversed ? 2 : 0;
-    source.mix = {};
-    source.mix[0] = {kGreyWeights[red], kGreyWeights[1], kGreyWeights[2 - red]};
+    source.mix = ops::ColorMix{.weights = {{kGreyWeights[red], kGreyWeights[1],
+                                            kGreyWeights[2 - red]}}};
   } else if (format.channels < channels) {
     source.mix = {{{1}, {1}, {1}}};
   } else if (format.reversed) {
