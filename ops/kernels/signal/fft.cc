@@ -53,6 +53,8 @@ void Fft::FillTable(int64_t length, void* table) {
     twiddles[2 * k] = static_cast<float>(std::cos(angle));
     twiddles[2 * k + 1] = static_cast<float>(std::sin(angle));
   }
+  // The sine of half a turn must be exact, for the last bin to be real.
+  twiddles[length + 1] = 0;
 }
 
 Fft::Fft(int64_t length, const void* table)

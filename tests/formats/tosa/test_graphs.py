@@ -126,7 +126,7 @@ def test_resize_on_a_usual_grid_gets_the_tuned_kernel(
     grid = [g.shape(scale * 2), g.shape([offset] * 2), g.shape([border] * 2)]
     g.output(g.op("RESIZE", [g.input((2, 5, 5, 3)), *grid], (2, size, size, 3), mode=mode))
     check(g, [normal(rng, 2, 5, 5, 3)])
-    assert ("Resize" in operators(g)) == usual
+    assert operators(g)[-1].startswith("Resize") == usual
 
 
 @pytest.mark.parametrize("nan_mode", ["PROPAGATE", "IGNORE"])
