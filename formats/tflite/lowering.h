@@ -17,11 +17,15 @@
 //
 // Errors need not name the node or the operator: the reader adds both.
 
+#include <climits>
 #include <cstdint>
 #include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
+
+// An operator's name, which <climits> defines on Android and Apple's systems.
+#undef ARG_MAX
 
 #include "ops/graph_builder.h"
 #include "schema/ops/window_generated.h"
