@@ -1,10 +1,13 @@
 """The files that the Java and Swift tests read."""
 
+import json
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as fb
 from PIL import Image
 
 from support import python_models, runner, tflite_builder
@@ -28,11 +31,29 @@ def _total() -> bytes:
     return bytes(model.output("sum"))
 
 
-def _picture() -> bytes:
-    """Returns its input, an RGB image of any size."""
+def _write_picture_model(path: Path) -> None:
+    """It returns its input, an RGB image of any size, and has metadata."""
+    scaling = {"mean": [1, 2, 3], "deviation": [4, 5, 6]}
+    unit = {"options_type": "NormalizationOptions", "options": scaling}
+    labels = {"name": "labels.txt", "type": "TENSOR_AXIS_LABELS"}
+    tensors = {
+        "input_tensor_metadata": [{"process_units": [unit]}],
+        "output_tensor_metadata": [{"associated_files": [labels]}],
+    }
+    source = path.with_suffix(".json")
+    source.write_text(json.dumps({"subgraph_metadata": [tensors]}))
+    schema = runner.ROOT / "schema/tflite/metadata.fbs"
+    subprocess.run(["flatc", "--binary", "-o", path.parent, schema, source], check=True)
+
     model = tflite_builder.Model()
     model.output(model.op("ADD", [model.input([1, -1, -1, 3], name="image"), 0.0]))
-    return bytes(model)
+    entry = fb.MetadataT()
+    entry.name = "TFLITE_METADATA"
+    entry.buffer = model.buffer(path.with_suffix(".bin").read_bytes())
+    model.file.metadata = [entry]
+    path.write_bytes(bytes(model))
+    with zipfile.ZipFile(path, "a") as appended:
+        appended.writestr("labels.txt", "red\ngreen\nblue\n")
 
 
 def _camera_frame() -> bytes:
@@ -48,6 +69,7 @@ def write(folder: Path) -> None:
         for name in "fashion_f32.tflite", "fashion_int8.tflite", "fashion_labels.txt":
             apk.write(shutil.copy(runner.ROOT / "models" / name, folder), name)
 
+    _write_picture_model(folder / "picture.tflite")
     images = random_array(np.random.default_rng(0), [8, 28, 28, 1])
     (scores,) = LiteRt(python_models.FASHION).run([images])
     files = {
@@ -57,7 +79,6 @@ def write(folder: Path) -> None:
         "adder.tflite": python_models.adder(),
         "counter.onnx": python_models.counter(),
         "total.onnx": _total(),
-        "picture.tflite": _picture(),
         "every_type.onnx": _identities({name.upper(): name for name in _TYPES.split()}),
         "odd_name.onnx": _identities({"größe\N{BIRD}": "float32"}),
         "many_inputs.onnx": _identities({f"x{i}": "float32" for i in range(600)}),

@@ -11,7 +11,9 @@ public enum Key: ExpressibleByIntegerLiteral, ExpressibleByStringInterpolation, 
   func resolve(by find: (UnsafePointer<CChar>?, UnsafeMutablePointer<Int>) -> Int32) throws -> Int {
     switch self {
     case .index(let index):
-      if index < 0 { throw WeebillError(code: .notFound, message: "the index \(index) is negative") }
+      if index < 0 {
+        throw WeebillError(code: .notFound, message: "the index \(index) is negative")
+      }
       return index
     case .name(let name):
       var index = 0

@@ -1,7 +1,7 @@
 import CWeebill
 import Foundation
 
-/// A loaded .tflite, .onnx, .tosa or .wbm model. It is immutable, and safe to share between threads.
+/// A loaded .tflite, .onnx, .tosa or .wbm model. It is immutable, and threads may share it.
 public final class Model: @unchecked Sendable {
   /// There is at least one.
   public let entryPoints: [EntryPoint]

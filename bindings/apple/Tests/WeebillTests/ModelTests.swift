@@ -19,6 +19,13 @@ final class ModelTests: XCTestCase {
     XCTAssertEqual(Weebill.version().split(separator: ".").count, 3)
   }
 
+  func testGivesMetadata() throws {
+    let model = try load("picture.tflite")
+    XCTAssertEqual(model.inputs[0].mean, [1, 2, 3])
+    XCTAssertEqual(model.inputs[0].deviation, [4, 5, 6])
+    XCTAssertEqual(model.outputs[0].labels, ["red", "green", "blue"])
+  }
+
   func testHasTheElementTypesOfTheLibrary() throws {
     let model = try load("every_type.onnx")
     XCTAssertEqual(
@@ -45,7 +52,8 @@ final class ModelTests: XCTestCase {
     let place = try XCTUnwrap(Data(contentsOf: archive).range(of: bytes))
     let handle = try FileHandle(forReadingFrom: archive)
     let model = try Model.load(
-      descriptor: handle.fileDescriptor, offset: Int64(place.lowerBound), length: Int64(place.count))
+      descriptor: handle.fileDescriptor, offset: Int64(place.lowerBound),
+      length: Int64(place.count))
     try handle.close()
     try assertClassifies(model.newExecutor(), 2)
   }

@@ -58,6 +58,9 @@ public final class AndroidTest {
       executor.setPicture(0, frame, new PictureOptions().rotation(90).fit(PictureOptions.Fit.CROP));
       executor.run();
       assertTrue(executor.output(0).toFloatArray()[0] > 0.5);
+      executor.setPicture(0, frame, new PictureOptions().fit(PictureOptions.Fit.CROP));
+      executor.run();
+      assertTrue(executor.output(0).toFloatArray()[0] < 0.5);
     }
   }
 

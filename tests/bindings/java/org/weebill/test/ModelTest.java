@@ -39,6 +39,15 @@ public final class ModelTest {
   }
 
   @Test
+  public void givesMetadata() {
+    try (Model model = Model.load("picture.tflite")) {
+      assertArrayEquals(new float[] {1, 2, 3}, model.getInputs().get(0).getMean(), 0);
+      assertArrayEquals(new float[] {4, 5, 6}, model.getInputs().get(0).getDeviation(), 0);
+      assertEquals(Arrays.asList("red", "green", "blue"), model.getOutputs().get(0).getLabels());
+    }
+  }
+
+  @Test
   public void hasTheElementTypesOfTheLibrary() {
     try (Model model = Model.load("every_type.onnx");
         Executor executor = model.newExecutor()) {
