@@ -1,10 +1,13 @@
 """Checks that a load and a first run cost about as much for each node, however many there are.
 
-    PYTHONPATH=tests build/venv/bin/python benchmarks/scaling.py [--only PATTERN] [--rounds N]
+    PYTHONPATH=tests build/venv/bin/python benchmarks/scaling.py [--only PATTERN] [--instructions]
 
 It compares 2,000 nodes with 20,000, in the CPU time of `weebill bench` less that for a model of
 ten nodes, and exits with 1 if a ratio is above 15. It also times the files that ask for too much,
 each of which must be stopped within a second.
+
+The larger graphs outgrow the CPU's caches, so their time suffers most on a busy machine.
+`--instructions` counts with Valgrind, which is slow, but gives the same ratios anywhere.
 """
 
 import argparse
@@ -233,7 +236,7 @@ def saved(name: str, make: Callable[[], Any]) -> Path:
     return path
 
 
-def cpu_seconds(status: int, *arguments: object) -> float:
+def cpu_seconds(*arguments: object, status: int = 0) -> float:
     def used() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
@@ -242,6 +245,15 @@ def cpu_seconds(status: int, *arguments: object) -> float:
     result = runner.call_capped("bench", *arguments, *ONE_RUN)
     assert result.returncode == status, (arguments, result.returncode, result.stderr[-1000:])
     return used() - before
+
+
+def billions_of_instructions(*arguments: object) -> float:
+    counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
+    counter.append(f"--cachegrind-out-file={FOLDER / 'counts'}")
+    result = runner.call("bench", *arguments, *ONE_RUN, under=counter)
+    assert result.returncode == 0, (arguments, result.stderr[-1000:])
+    (count,) = re.findall(r"I +refs: +([\d,]+)", result.stderr)
+    return int(count.replace(",", "")) / 1e9
 
 
 def graph_file(kind: str, format_name: str, count: int) -> Path:
@@ -274,16 +286,15 @@ def cases(only: str) -> Iterator[tuple[str, list[list[object]]]]:
         yield name, [[saved(f"scan {n}.onnx", lambda n=n: scan(n))] for n in COUNTS]  # type: ignore
 
 
-def check_growth(only: str, rounds: int) -> bool:
+def check_growth(only: str, rounds: int, measure: Callable[..., float], unit: str) -> bool:
     passed = True
     for name, calls in cases(only):
-        samples = [[cpu_seconds(0, *call) for call in calls] for _ in range(rounds)]
+        samples = [[measure(*call) for call in calls] for _ in range(rounds)]
         base, small, large = np.min(samples, axis=0)
         ratio = (large - base) / (small - base)
         passed &= bool(ratio <= LARGEST_RATIO)
-        print(
-            f"{name:34} {small - base:7.3f} s {large - base:7.3f} s {ratio:6.1f} times", flush=True
-        )
+        costs = f"{small - base:7.3f} {unit} {large - base:7.3f} {unit}"
+        print(f"{name:34} {costs} {ratio:6.1f} times", flush=True)
     return passed
 
 
@@ -293,7 +304,7 @@ def check_refusals(only: str) -> bool:
         for kind, make in makers.items():
             name = f"{prefix}, {kind}"
             if re.search(only, name):
-                seconds = cpu_seconds(1, saved(name, make), "--timeout", 0.1)
+                seconds = cpu_seconds(saved(name, make), "--timeout", 0.1, status=1)
                 passed &= seconds <= LONGEST_REFUSAL_SECONDS
                 print(f"{name:44} {seconds:7.3f} s", flush=True)
     return passed
@@ -303,9 +314,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", default="", help="the cases whose names match this pattern")
     parser.add_argument("--rounds", type=int, default=5, help="the least time of so many counts")
+    parser.add_argument("--instructions", action="store_true", help="count them, and time nothing")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    passed = [check_growth(options.only, options.rounds), check_refusals(options.only)]
+    if options.instructions:
+        return 0 if check_growth(options.only, 1, billions_of_instructions, "G") else 1
+    passed = [
+        check_growth(options.only, options.rounds, cpu_seconds, "s"),
+        check_refusals(options.only),
+    ]
     return 0 if all(passed) else 1
 
 

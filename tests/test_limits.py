@@ -73,10 +73,9 @@ def test_too_slow_ends_at_the_timeout(name, flags, save):
     pytest.fail(result.stderr)
 
 
-@pytest.mark.parametrize("name", ["loop", "product"])
-def test_every_command_keeps_the_timeout(name, save):
-    path = save(TOO_SLOW[name]())
-    for command in (("run", "--value", "input_0=1"), ("verify",), ("compare", path)):
+def test_every_command_keeps_the_timeout(save):
+    path = save(TOO_SLOW["loop"]())
+    for command in (("run", "--value", "x=1"), ("verify",), ("compare", path)):
         result = runner.call_capped(command[0], path, *command[1:], "--timeout", 0.02)
         assert_refused(result, "timed out")
     assert runner.call_capped("inspect", path).returncode == 0

@@ -24,11 +24,14 @@ def check_by_hand(model, inputs, expected):
     check_results(bytes(model), [inputs], [[floats(expected)]], 1e-6, [0])
 
 
-def test_nearest_resize_at_a_tie():
-    """ONNX Runtime is the engine that was reported, so this goes by the definition."""
-    rule = {"mode": "nearest", "nearest_mode": "round_prefer_ceil"}
+@pytest.mark.parametrize(
+    ("rounding", "indices"),
+    [("round_prefer_ceil", [1, 5, 8, 11, 15, 18]), ("round_prefer_floor", [1, 4, 8, 11, 14, 18])],
+)
+def test_nearest_resize_at_a_tie(rounding, indices):
+    rule = {"mode": "nearest", "nearest_mode": rounding}
     model = one_node("Resize", Input([1, 1, 1, 20]), None, None, [1, 1, 1, 6], **rule)
-    check_by_hand(model, [floats([[[range(20)]]])], [[[[1, 5, 8, 11, 15, 18]]]])
+    assert_array_equal(check_onnx(model, [floats([[[range(20)]]])])[0], [[[indices]]])
 
 
 @pytest.mark.parametrize(

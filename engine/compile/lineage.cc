@@ -10,6 +10,7 @@ namespace weebill::engine {
 namespace {
 
 constexpr int kNoAncestor = -1;
+constexpr int kUnused = -2;
 
 // The nodes from before the passes, each of which has at most one heir.
 class Ancestors {
@@ -22,20 +23,17 @@ class Ancestors {
         producers_[id] = i;
       }
       for (const graph::ValueId id : nodes[i].inputs) {
-        const auto [user, is_first] = sole_users_.try_emplace(id, i);
-        if (!is_first) user->second = kNoAncestor;
+        if (id == graph::kNoValue) continue;
+        if (id >= sole_users_.size()) sole_users_.resize(id + 1, kUnused);
+        sole_users_[id] = sole_users_[id] == kUnused ? i : kNoAncestor;
       }
-      last_named_[nodes[i].names.back()] = i;
     }
   }
 
   // Claims the node whose place `heir` has taken, if there is one.
   int ClaimPlace(const graph::Node& heir) {
     int place = heir.outputs.empty() ? kNoAncestor : Producer(heir.outputs[0]);
-    if (place == kNoAncestor) {
-      const auto namesake = last_named_.find(heir.name);
-      if (namesake != last_named_.end()) place = namesake->second;
-    }
+    if (place == kNoAncestor) place = LastNamed(heir.name);
     return Claim(place) ? place : kNoAncestor;
   }
 
@@ -68,15 +66,22 @@ class Ancestors {
     return id >= 0 && id < producers_.size() ? producers_[id] : kNoAncestor;
   }
 
+  // The table is made late, since most graphs never need it.
+  int LastNamed(std::string_view name) {
+    if (last_named_.empty()) {
+      for (int i = 0; i < nodes_.size(); ++i)
+        last_named_[nodes_[i].names.back()] = i;
+    }
+    const auto namesake = last_named_.find(name);
+    return namesake == last_named_.end() ? kNoAncestor : namesake->second;
+  }
+
   bool ClaimBinaryUser(std::vector<int>& found) {
     const graph::ValueIds& outputs = nodes_[found.back()].outputs;
-    const auto user =
-        outputs.empty() ? sole_users_.end() : sole_users_.find(outputs[0]);
-    if (user == sole_users_.end() || user->second == kNoAncestor ||
-        !nodes_[user->second].is_binary || !Claim(user->second)) {
-      return false;
-    }
-    found.push_back(user->second);
+    if (outputs.empty() || outputs[0] >= sole_users_.size()) return false;
+    const int user = sole_users_[outputs[0]];
+    if (user < 0 || !nodes_[user].is_binary || !Claim(user)) return false;
+    found.push_back(user);
     return true;
   }
 
@@ -89,7 +94,7 @@ class Ancestors {
   const std::vector<Lineage::Node>& nodes_;
   std::vector<bool> claimed_;
   std::vector<int> producers_;
-  graph::HashMap<graph::ValueId, int> sole_users_;
+  std::vector<int> sole_users_;
   graph::HashMap<std::string_view, int> last_named_;
 };
 

@@ -47,6 +47,11 @@ ProductTiles::ProductTiles(const ProductWork& work, int threads) : work_(work) {
 void ProductTiles::SplitLongTiles() {
   // Few enough that `Boundary` cannot overflow.
   constexpr int64_t kMostTiles = 1 << 20;
+  // A few channels take as long as a whole panel, so would be slow to stop.
+  constexpr int64_t kPanelWidth = 16;
+  work_.cost *= kPanelWidth / std::clamp<int64_t>(
+                                  std::min(work_.channels, work_.channel_unit),
+                                  1, kPanelWidth);
   const int64_t wanted = std::min(work_.cost / kLongestTileCost, kMostTiles);
   // A tile reads all its weights, which pays only with this many pixels.
   constexpr int64_t kLeastPixels = 256;

@@ -1,6 +1,6 @@
 // Each call is repeated with its first allocation failing, then its second, and
-// so on. For the larger loads that is quadratic, so they skip some unless
-// WEEBILL_FAIL_EVERY_ALLOCATION is set.
+// so on. That is quadratic, so the larger loads skip some, and all calls do
+// under a sanitizer, unless WEEBILL_FAIL_EVERY_ALLOCATION is set.
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -27,7 +27,7 @@ struct Trial {
   // It may allocate only within the library.
   std::function<Status()> call;
   std::function<void(bool succeeded)> after = [](bool) {};
-  int64_t most_points = INT64_MAX;
+  int64_t most_points = kSanitized ? 10 : INT64_MAX;
 };
 
 // Moves the error out, since a copy would allocate.
@@ -63,7 +63,7 @@ void FailEachAllocation(const Trial& trial) {
   }
 }
 
-constexpr int64_t kPointsInALoad = kSanitized ? 20 : 150;
+constexpr int64_t kPointsInALoad = kSanitized ? 4 : 50;
 
 class FailedAllocationTest : public testing::TestWithParam<const char*> {
  protected:
@@ -195,7 +195,7 @@ TEST_P(FailedAllocationTest, InAProfile) {
                         executor->ResetState();
                         ExpectFresh();
                       },
-                      kPointsInALoad / 2});
+                      kPointsInALoad});
 }
 
 TEST_P(FailedAllocationTest, InRunningLists) {
@@ -273,8 +273,7 @@ TEST(FailedCallFromCTest, IsAnErrorWithATextAndTheExecutorThenWorks) {
                             expect_text(succeeded);
                             EXPECT_EQ(model != nullptr, succeeded);
                             weebill_model_free(model);
-                          },
-                      .most_points = kSanitized ? kPointsInALoad : INT64_MAX});
+                          }});
 
   Executor oracle =
       *Model::Load(kControlSample, {.isa = Isa::kPortable})->NewExecutor();

@@ -85,10 +85,18 @@ TEST(LoadTest, LimitsAreKeptInEveryFormat) {
     SCOPED_TRACE(path);
     EXPECT_THAT(LoadAndRun(path, {.max_nesting = 0}), past("nested"));
   }
-  for (const char* path : {"tests/formats/native/version1/float16.wbm",
-                           kTosaSample, kLoopSample, kDecoderSample}) {
-    SCOPED_TRACE(path);
-    EXPECT_THAT(LoadAndRun(path, {.max_folded_bytes = 2}), past("of 2 bytes"));
+  EXPECT_THAT(LoadAndRun("tests/formats/native/version1/float16.wbm",
+                         {.max_folded_bytes = 2}),
+              past("of 2 bytes"));
+  for (const char* path : {kModel, kDecoderSample, kTosaSample}) {
+    // With its inputs fixed, a model folds.
+    const Model model = *Model::Load(path);
+    const std::vector<Array> inputs = InputsFor(model, 1);
+    LoadOptions options = {.limits = {.max_folded_bytes = 2}};
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      options.constants.emplace(model.inputs()[i].name, inputs[i].view());
+    }
+    EXPECT_THAT(Model::Load(path, options), past("of 2 bytes")) << path;
   }
   EXPECT_THAT(Model::Load(kModel, {.limits = {.max_memory_bytes = 1000}}),
               FailsWith(StatusCode::kResourceExhausted, "limit of 1000"));

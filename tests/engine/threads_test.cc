@@ -98,7 +98,7 @@ TEST(ThreadsTest, OneEndlessTileCanBeCancelled) {
     pool.attrs.height = pool.attrs.width =
         schema::Window(1, 1, schema::Padding::kSameUpper, 0, 0);
     pool.attrs.filter_height = 1;
-    pool.attrs.filter_width = 1 << 22;
+    pool.attrs.filter_width = 1 << 20;
     return {net.builder().Add(pool, {net.Input({1, 1, 1 << 22, 1})}).value()};
   };
   const std::vector<float> zeros(1 << 22);

@@ -276,7 +276,7 @@ def endless_loop(g: OnnxModel) -> str:
     body = g.subgraph()
     _, goes_on, x = body.input([], np.int64), body.input([], bool), body.input([1])
     body.output(goes_on, body.node("Neg", x))
-    return g.node("Loop", None, True, Input([1]), body=body)
+    return g.node("Loop", None, True, g.input([1], name="x"), body=body)
 
 
 def endless_tflite_loop(g: Model) -> Tensor:
@@ -334,6 +334,11 @@ def long_suppression(g: OnnxModel) -> str:
     return g.node("NonMaxSuppression", spread(g, 1, count, 4), spread(g, 1, 1, count), [count])
 
 
+def long_attention(g: OnnxModel) -> str:
+    """Its scores fit in memory, since the reference path holds them all."""
+    return g.node("Attention", *[spread(g, 1, 1, 1 << 13, 1 << 9)] * 3)
+
+
 def long_int8_conv(g: Model) -> Tensor:
     image = g.op("BROADCAST_TO", [g.input((1,), int8(1.0)), [1, 4096, 4096, 1]])
     weights = g.constant(np.ones((1, 255, 255, 1)), int8(1.0))
@@ -356,7 +361,7 @@ def many_products(g: OnnxModel) -> str:
     return g.node("Add", x, endless_loop(g))
 
 
-# Each would run for seconds, and most for hours or for ever.
+# Each would run for a second or more, and most for hours or for ever.
 TOO_SLOW: dict[str, Maker] = {
     "loop": onnx_of(endless_loop),
     "tflite loop": tflite_of(endless_tflite_loop),
@@ -371,7 +376,7 @@ TOO_SLOW: dict[str, Maker] = {
     "transposed": long_conv("ConvTranspose", 1, 1),
     "int8": tflite_of(long_int8_conv),
     "pool": onnx_of(lambda g: g.node("MaxPool", spread(g, 1, 1, 1 << 22), kernel_shape=[MEGA])),
-    "attention": onnx_of(lambda g: g.node("Attention", *[spread(g, 1, 1, 1 << 18, 4)] * 3)),
+    "attention": onnx_of(long_attention),
     "recurrent": onnx_of(
         lambda g: g.node(
             "RNN",

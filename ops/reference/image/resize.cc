@@ -16,14 +16,14 @@ float Between(float low, float high, float weight) {
   return low + (high - low) * weight;
 }
 
-float RoundPosition(schema::ResizeRounding rule, float position) {
+double RoundPosition(schema::ResizeRounding rule, double position) {
   switch (rule) {
     case schema::ResizeRounding::kDown:
       return std::floor(position);
     case schema::ResizeRounding::kUp:
       return std::ceil(position);
     case schema::ResizeRounding::kHalfDown:
-      return std::ceil(position - 0.5F);
+      return std::ceil(position - 0.5);
     default:
       return std::round(position);
   }
@@ -50,9 +50,13 @@ ResizeSource ResizeAxis::SourceOf(int64_t index) const {
   const float cell = static_cast<float>(index) + offset;
   if (attrs_.rounding != schema::ResizeRounding::kByCorners) {
     // Dividing keeps a whole position whole.
-    const float position = attrs_.align_corners
-                               ? cell * input_ / output_
-                               : cell / (output_ / input_) - offset;
+    double position = attrs_.align_corners ? cell * input_ / output_
+                                           : cell / (output_ / input_) - offset;
+    // ONNX names the pixel at a tie, which a float's error must not hide.
+    if (attrs_.rounding != schema::ResizeRounding::kDown &&
+        attrs_.rounding != schema::ResizeRounding::kUp) {
+      position = double{cell} * input_ / output_ - offset;
+    }
     const int64_t nearest = std::clamp<int64_t>(
         static_cast<int64_t>(RoundPosition(attrs_.rounding, position)), 0,
         last_);
