@@ -8,6 +8,7 @@
 #include <atomic>
 #include <exception>
 #include <optional>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -105,7 +106,11 @@ class Scheduler::Team {
         helpers_.wait();
       };
       for (int thread = 1; thread < shares_.size(); ++thread) {
-        helpers_.run([this, thread] { Help(thread); });
+        try {
+          helpers_.run([this, thread] { Help(thread); });
+        } catch (const std::runtime_error&) {
+          break;  // The system has no room for a thread, and none is needed.
+        }
       }
       const ScopedFloatMode mode;
       return body();

@@ -1,14 +1,17 @@
 // ThreadSanitizer gives these their full meaning.
 
 #include <oneapi/tbb/global_control.h>
+#include <sys/resource.h>
 
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <ctime>
 #include <thread>
 #include <vector>
 
 #include "ops/image/pool.h"
+#include "tests/engine/allocations.h"
 #include "tests/engine/samples.h"
 #include "tests/support/net.h"
 
@@ -90,6 +93,30 @@ TEST(ThreadsTest, ARunFinishesWithMoreThreadsThanCoresOrWithNoWorker) {
   const tbb::global_control alone(tbb::global_control::max_allowed_parallelism,
                                   1);
   EXPECT_TRUE(*test::Run(executor, inputs) == expected);
+}
+
+// In a new process, which has no workers yet, and no room for the stack of one.
+TEST(ThreadsDeathTest, RunsFinishWhenNoThreadCanStart) {
+  if (kSanitized) GTEST_SKIP() << "the sanitizer needs the address space";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto runs_rightly = [] {
+    const Model model = *Model::Load(kProductsSample);
+    const std::vector<Array> inputs = InputsFor(model, kSharedExtent);
+    const std::vector<Array> expected = RunAlone(model, kSharedExtent);
+    std::vector<Executor> executors;
+    executors.push_back(*model.NewExecutor({.threads = 2}));
+    executors.push_back(*model.NewExecutor({.threads = 2}));
+    const rlim_t room = MappedBytes() + (3 << 20);
+    const rlimit tight = {room, room};
+    bool right = setrlimit(RLIMIT_AS, &tight) == 0;
+    for (int run = 0; run < 6; ++run) {
+      const auto outputs = test::Run(executors[run % 2], inputs);
+      right = right && outputs.ok() && *outputs == expected;
+    }
+    return right;
+  };
+  EXPECT_EXIT(std::exit(runs_rightly() ? 0 : 1), testing::ExitedWithCode(0),
+              "");
 }
 
 TEST(ThreadsTest, OneEndlessTileCanBeCancelled) {
