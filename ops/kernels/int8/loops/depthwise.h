@@ -49,7 +49,7 @@ class DepthwisePiece {
       for (int p = 0; p < row_.schedule.plane_count; ++p) {
         FillPlane(row_.schedule.planes[p], planes_ + p * plane_bytes_);
       }
-      if (row_.output.fixed_point.kernel == nullptr) {
+      if (FinishesInTiles<Product>(row_.output)) {
         SumBlocks();
       } else {
         SumAndRescale();
@@ -197,8 +197,9 @@ class DepthwisePiece {
     constexpr int kPixels = Product::kPixels;
     constexpr int kLaneBytes = kWordBytes / kBlock;
     const int64_t channel = Smaller(block, last_block_) + lane;
-    const StripWriter<Product, kTileVectors> writer(row_.output, channel,
-                                                    row_.channels - channel);
+    const StripScalers<Product, kTileVectors> scalers(row_.output, channel);
+    const StripWriter<Product, kTileVectors> writer(
+        row_.output, channel, row_.channels - channel, &scalers);
     const int8_t* weights =
         row_.weights + (block * row_.schedule.term_count + lane) * kLaneBytes;
     const int32_t* offsets = row_.offsets + channel;

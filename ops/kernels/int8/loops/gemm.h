@@ -54,8 +54,9 @@ struct GemmStrip {
 template <typename Product, int kRows, int kVectors>
 WEEBILL_INT8_INNER_LOOP void MultiplyRows(const Int8Gemm& gemm,
                                           const GemmStrip& strip, int64_t row) {
-  const StripWriter<Product, kVectors> writer(gemm.output, strip.channel,
-                                              gemm.channels - strip.channel);
+  const StripScalers<Product, kVectors> scalers(gemm.output, strip.channel);
+  const StripWriter<Product, kVectors> writer(
+      gemm.output, strip.channel, gemm.channels - strip.channel, &scalers);
   const int32_t* offsets = gemm.offsets + strip.channel;
   GemmOperands operands = strip.operands;
   operands.input += row * operands.input_stride;
@@ -110,7 +111,7 @@ WEEBILL_INT8_INNER_LOOP void MultiplyRows(const Int8Gemm& gemm,
 template <typename Product, int kVectors>
 void MultiplyAllRows(const Int8Gemm& gemm, const GemmStrip& strip) {
   constexpr auto kMultiply = MultiplyRows<Product, Product::kRows, kVectors>;
-  if (gemm.output.fixed_point.kernel == nullptr) {
+  if (FinishesInTiles<Product>(gemm.output)) {
     return kMultiply(gemm, strip, 0);
   }
   MultiplyAndRescale(gemm, strip, kVectors * Product::kLanes, kMultiply);

@@ -10,6 +10,14 @@
 //   Sums Splat(value)
 //   Sums Scale(sums, scales)          rounds to nearest, ties to even
 //   Bytes Narrow(a, b, c, d, limits)  the int8 of four vectors, in order
+//
+// Where sums come so quickly that a second pass over them would show, it also
+// names two scalers as in `rescale.h`, for shifts above 31. Tiles then apply
+// fixed-point scales in registers.
+//
+//   TileScaler             takes all of those
+//   QuickScaler            rounds negative values as positive ones, and its
+//                          `Set` returns false for scales that it cannot apply
 
 #include <cstdint>
 #include <cstring>
@@ -43,25 +51,64 @@ inline Int8Output OutputFrom(Int8Output output, int64_t channel) {
   return output;
 }
 
-template <typename Simd, int kRows, int kVectors>
+template <typename Simd>
+concept HasTileScaler = requires { typename Simd::TileScaler; };
+
+// Whether a `StripWriter` can finish the sums. If not, they need a second pass.
+template <typename Simd>
+bool FinishesInTiles(const Int8Output& output) {
+  const FixedPointScales& scales = output.fixed_point;
+  return scales.kernel == nullptr ||
+         (HasTileScaler<Simd> && scales.shifts_above_31);
+}
+
+// The fixed-point scales of a strip of channels, where tiles apply them.
+template <typename Simd, int kVectors>
+struct StripScalers {
+  StripScalers(const Int8Output& /*output*/, int64_t /*channel*/) {}
+};
+
+template <HasTileScaler Simd, int kVectors>
+struct StripScalers<Simd, kVectors> {
+  [[gnu::always_inline]] StripScalers(const Int8Output& output,
+                                      int64_t channel) {
+    if (output.fixed_point.kernel != nullptr) Set(output, channel);
+  }
+  // Out of line, so that they wait in memory and leave the sums the registers.
+  [[gnu::noinline, gnu::flatten]] void Set(const Int8Output& output,
+                                           int64_t channel) {
+    const FixedPointScales& scales = output.fixed_point;
+    // After a ReLU, how negative values round makes no difference.
+    is_quick = !scales.double_round || output.min >= output.zero_point;
+    const auto set = [&](auto& scaler, int v) {
+      const int64_t first = channel + v * Simd::kLanes;
+      return scaler.Set(scales.multipliers + first, scales.shifts + first,
+                        scales.double_round);
+    };
+    for (int v = 0; is_quick && v < kVectors; ++v) is_quick = set(quick[v], v);
+    for (int v = 0; !is_quick && v < kVectors; ++v) set(general[v], v);
+  }
+
+  typename Simd::QuickScaler quick[kVectors];
+  typename Simd::TileScaler general[kVectors];
+  bool is_quick;
+};
+
+// `scale(sums, v)` takes a vector from column `v` of the tile.
+template <typename Simd, int kRows, int kVectors, typename Scale>
 [[gnu::always_inline]] inline void StoreRequantized(
-    typename Simd::Sums (&sums)[kRows][kVectors], const float* scales,
+    typename Simd::Sums (&sums)[kRows][kVectors], Scale scale,
     const typename Simd::Limits& limits, int8_t* to, int64_t stride) {
   constexpr int kWidth = kVectors * Simd::kLanes;
   constexpr int kRowsAtOnce = 4 / kVectors;
-  typename Simd::Floats factors[kVectors];
-  WEEBILL_INT8_UNROLL
-  for (int v = 0; v < kVectors; ++v) {
-    factors[v] = LoadAs<typename Simd::Floats>(scales + v * Simd::kLanes);
-  }
   WEEBILL_INT8_UNROLL
   for (int first = 0; first < kRows; first += kRowsAtOnce) {
     typename Simd::Sums scaled[4];
     WEEBILL_INT8_UNROLL
     for (int i = 0; i < 4; ++i) {
-      scaled[i] = Simd::Scale(
-          sums[Smaller(first + i / kVectors, kRows - 1)][i % kVectors],
-          factors[i % kVectors]);
+      scaled[i] =
+          scale(sums[Smaller(first + i / kVectors, kRows - 1)][i % kVectors],
+                i % kVectors);
     }
     const auto bytes =
         Simd::Narrow(scaled[0], scaled[1], scaled[2], scaled[3], limits);
@@ -76,15 +123,19 @@ template <typename Simd, int kRows, int kVectors>
 }
 
 // Stores the tiles of one strip of channels, of which `channels` are inside the
-// output. That has no `fixed_point`.
+// output. That passes `FinishesInTiles`, and needs `scalers` for `fixed_point`.
 template <typename Simd, int kVectors>
 class StripWriter {
  public:
-  [[gnu::always_inline]] StripWriter(const Int8Output& output, int64_t channel,
-                                     int64_t channels)
+  [[gnu::always_inline]] StripWriter(
+      const Int8Output& output, int64_t channel, int64_t channels,
+      const StripScalers<Simd, kVectors>* scalers = nullptr)
       : limits_(output),
+        scalers_(HasTileScaler<Simd> && output.fixed_point.kernel != nullptr
+                     ? scalers
+                     : nullptr),
         scales_(output.scales != nullptr ? output.scales + channel : nullptr),
-        element_size_(output.scales != nullptr ? 1 : 4),
+        element_size_(scales_ != nullptr || scalers_ != nullptr ? 1 : 4),
         top_(static_cast<int8_t*>(output.data) + channel * element_size_),
         stride_(output.stride * element_size_),
         channels_(Smaller(channels, kWidth)) {}
@@ -103,7 +154,9 @@ class StripWriter {
     int8_t* to = whole ? top_ + row * stride_ : buffer;
     const int64_t stride = whole ? stride_ : kWidth * 4;
     if (scales_ != nullptr) [[likely]] {
-      StoreRequantized<Simd>(sums, scales_, limits_, to, stride);
+      StoreScaled(sums, to, stride);
+    } else if (scalers_ != nullptr) {
+      if constexpr (HasTileScaler<Simd>) StoreRescaled(sums, to, stride);
     } else {
       WEEBILL_INT8_UNROLL
       for (int r = 0; r < kRows; ++r, to += stride) {
@@ -120,9 +173,39 @@ class StripWriter {
   }
 
  private:
+  using Sums = typename Simd::Sums;
   static constexpr int kWidth = kVectors * Simd::kLanes;
 
+  template <int kRows>
+  [[gnu::always_inline]] void StoreScaled(Sums (&sums)[kRows][kVectors],
+                                          int8_t* to, int64_t stride) const {
+    typename Simd::Floats factors[kVectors];
+    WEEBILL_INT8_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      factors[v] = LoadAs<typename Simd::Floats>(scales_ + v * Simd::kLanes);
+    }
+    StoreRequantized<Simd>(
+        sums, [&](Sums x, int v) { return Simd::Scale(x, factors[v]); },
+        limits_, to, stride);
+  }
+
+  template <int kRows>
+  [[gnu::always_inline]] void StoreRescaled(Sums (&sums)[kRows][kVectors],
+                                            int8_t* to, int64_t stride) const {
+    const auto& scalers = *scalers_;
+    if (scalers.is_quick) {
+      StoreRequantized<Simd>(
+          sums, [&](Sums x, int v) { return scalers.quick[v](x); }, limits_, to,
+          stride);
+    } else {
+      StoreRequantized<Simd>(
+          sums, [&](Sums x, int v) { return scalers.general[v](x); }, limits_,
+          to, stride);
+    }
+  }
+
   typename Simd::Limits limits_;
+  const StripScalers<Simd, kVectors>* scalers_;
   const float* scales_;
   int64_t element_size_;
   int8_t* top_;

@@ -85,6 +85,35 @@ struct Avx512 {
   }
 };
 
+// See `scaler.h`.
+struct Avx512Rescale : Avx512 {
+  using Signed [[gnu::vector_size(64)]] = int32_t;
+  using Longs [[gnu::vector_size(64)]] = uint64_t;
+
+  static Longs Odds(Sums v) {
+    return reinterpret_cast<Longs>(_mm512_shuffle_epi32(Raw(v), _MM_PERM_DDBB));
+  }
+  static Longs MultiplyLow(Longs a, Longs b) {
+    return reinterpret_cast<Longs>(_mm512_mul_epi32(Raw(a), Raw(b)));
+  }
+  static Sums Merge(Longs evens, Longs odds) {
+    return reinterpret_cast<Sums>(
+        _mm512_mask_blend_epi32(0xAAAA, Raw(evens), Raw(odds)));
+  }
+  static Sums HighHalves(Longs evens, Longs odds) {
+    return reinterpret_cast<Sums>(_mm512_mask_shuffle_epi32(
+        Raw(odds), 0x5555, Raw(evens), _MM_PERM_DDBB));
+  }
+
+  static void Widen(const int8_t* from, int32_t zero_point, int shift,
+                    int32_t* to) {
+    const __m512i wide = _mm512_cvtepi8_epi32(LoadAs<__m128i>(from));
+    StoreAs(to, _mm512_sllv_epi32(
+                    _mm512_sub_epi32(wide, _mm512_set1_epi32(zero_point)),
+                    _mm512_set1_epi32(shift)));
+  }
+};
+
 }  // namespace
 }  // namespace weebill::ops
 

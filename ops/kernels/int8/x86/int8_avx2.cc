@@ -143,19 +143,11 @@ struct Avx2Int4 : Avx2 {
 struct Avx2Rescale : Avx2 {
   using Longs [[gnu::vector_size(32)]] = uint64_t;
 
-  static Longs Evens(Sums v) {
-    return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xA0));
-  }
   static Longs Odds(Sums v) {
     return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xF5));
   }
   static Longs MultiplyLow(Longs a, Longs b) {
     return reinterpret_cast<Longs>(_mm256_mul_epi32(Raw(a), Raw(b)));
-  }
-  static Longs BySign(Longs v, Longs if_negative, Longs otherwise) {
-    return reinterpret_cast<Longs>(_mm256_blendv_pd(
-        reinterpret_cast<__m256d>(otherwise),
-        reinterpret_cast<__m256d>(if_negative), reinterpret_cast<__m256d>(v)));
   }
   static Sums Merge(Longs evens, Longs odds) {
     return reinterpret_cast<Sums>(

@@ -4,9 +4,8 @@
 // Fixed-point scaling on x86, where even and odd lanes take turns in 64 bits.
 // The instruction set's class has `Signed` and `Longs`, and
 //
-//   Longs Evens(v), Odds(v)      each of those lanes, in both halves of a long
+//   Longs Odds(v)                each odd lane, in the low half of a long
 //   Longs MultiplyLow(a, b)      of the signed low halves
-//   Longs BySign(v, if_negative, otherwise)
 //   Sums Merge(evens, odds)      the low halves of one, the high of the other
 //   Sums HighHalves(evens, odds)
 
@@ -40,8 +39,7 @@ class EvenOddScaler {
   }
 
   Sums operator()(Sums values) const {
-    const Longs evens =
-        even_(kBySign ? Simd::Evens(values) : reinterpret_cast<Longs>(values));
+    const Longs evens = even_(reinterpret_cast<Longs>(values));
     const Longs odds = odd_(Simd::Odds(values));
     const Sums merged =
         kAnyShift ? Simd::Merge(evens >> even_shift_, odds << odd_shift_)
@@ -61,18 +59,18 @@ class EvenOddScaler {
       Longs extra = Longs{} + (double_round ? 1 << 30 : 0);
       if (kAnyShift) extra &= -(shifts >> 5);  // All ones from 32 on.
       multipliers = factors;
-      if_positive = half + extra;
-      if_negative = half - extra;
+      rounding = half + extra;
+      sign_bit = extra + extra;
     }
+    // A negative value's sign bit is worth just what its rounding is less.
     Longs operator()(Longs values) const {
-      return Simd::MultiplyLow(values, multipliers) +
-             (kBySign ? Simd::BySign(values, if_negative, if_positive)
-                      : if_positive);
+      const Longs sum = Simd::MultiplyLow(values, multipliers) + rounding;
+      return kBySign ? sum - (values & sign_bit) : sum;
     }
 
     Longs multipliers;
-    Longs if_positive;
-    Longs if_negative;
+    Longs rounding;
+    Longs sign_bit;  // Of the low half, or zero for a single rounding.
   };
 
   Half even_;

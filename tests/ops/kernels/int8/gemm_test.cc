@@ -1,11 +1,13 @@
 #include "ops/kernels/int8/gemm.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "ops/kernels/int8/int4_gemm.h"
 #include "ops/kernels/int8/panels.h"
+#include "ops/reference/quantized/rescale.h"
 #include "tests/ops/kernels/int8/product_case.h"
 #include "tests/support/isa_test.h"
 
@@ -91,6 +93,65 @@ TEST_P(Int8GemmTest, EqualsTheReference) {
                 .scratch = product.Scratch(
                     Int8GemmScratchFor(kernel, rows, padded).bytes)});
     CheckMatMul(product, input, weights, depth);
+  }
+}
+
+// Random sums are seldom close enough to a step of the result to show an error
+// in a scale's last bits. So each multiplier is made to suit its sum.
+TEST_P(Int8GemmTest, ScalesInFixedPointExactlyNextToEachStep) {
+  const Int8GemmKernel& kernel = GetParam();
+  WEEBILL_SKIP_UNLESS_CPU_RUNS(kernel.isa);
+  constexpr int kChannels = 64;
+  constexpr int kDepth = 4;
+  for (int seed = 0; seed < 600; ++seed) {
+    ProductCase random(seed);
+    const int shift = random.Between(31, 52);
+    const int8_t zero_point = random.ZeroPoint();
+    schema::RescaleT attrs = {.double_round = seed % 3 != 0,
+                              .output_zero_point = zero_point,
+                              .min = seed % 3 == 1 ? zero_point : -128,
+                              .max = 127};
+    const bool twice = attrs.double_round && shift > 31;
+    auto* sums = random.Guarded<int32_t>(kChannels);
+    std::vector<int8_t> expected;
+    attrs.shifts.assign(kChannels, shift);
+    for (int c = 0; c < kChannels; ++c) {
+      const double step = random.Between(-127, 127) - zero_point - 0.5;
+      const double product =
+          std::ldexp(step, shift) - (twice ? std::copysign(0x1p30, step) : 0);
+      const int32_t roughly =
+          random.Between(1 << 30, INT32_MAX) >> (seed % 4 / 3 * 9);
+      const double sum =
+          std::clamp(std::ceil(std::abs(product) / roughly), 1.0, 0x1p30);
+      sums[c] = static_cast<int32_t>(std::copysign(sum, step));
+      attrs.multipliers.push_back(static_cast<int32_t>(
+          std::min<double>(std::floor(product / sums[c]) + c % 2, INT32_MAX)));
+      if (c == 9) sums[c] = seed % 2 == 0 ? INT32_MIN : INT32_MAX;
+      expected.push_back(
+          static_cast<int8_t>(reference::Rescaled(attrs, sums[c], c)));
+    }
+    // With weights of zero, the sums are the offsets.
+    const std::vector<int8_t> zeros(
+        Int8Panels{kChannels, kDepth, kernel.depth_group}.bytes());
+    auto* results = random.Guarded<int8_t>(kChannels);
+    kernel.run(
+        {.rows = 1,
+         .channels = kChannels,
+         .depth = kDepth,
+         .input = zeros.data(),
+         .weights = random.Guarded(std::ssize(zeros), zeros.data()),
+         .offsets = sums,
+         .output = {.data = results,
+                    .zero_point = zero_point,
+                    .min = static_cast<int8_t>(attrs.min),
+                    .fixed_point = {&ChooseRow(RescaleKernels(), kernel.isa),
+                                    attrs.multipliers.data(),
+                                    attrs.shifts.data(), attrs.double_round,
+                                    shift > 31}},
+         .scratch =
+             random.Scratch(Int8GemmScratchFor(kernel, 1, kDepth).bytes)});
+    ASSERT_EQ(std::vector(results, results + kChannels), expected)
+        << "seed " << seed;
   }
 }
 

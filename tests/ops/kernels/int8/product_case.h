@@ -119,14 +119,17 @@ class ProductCase {
     const int64_t padded = ops::RoundUpTo(channels_, 16);
     rescale_ = {.double_round = Between(0, 1) == 0,
                 .output_zero_point = output_.zero_point};
+    // Some microkernels have another way for each kind of shift.
+    const int least_shift = Between(0, 3) == 0 ? 30 : 36;
+    const int most_shift = Between(0, 3) == 0 ? 47 : 42;
     for (int64_t c = 0; c < padded; ++c) {
       rescale_.multipliers.push_back(Between(1 << 30, INT32_MAX));
-      rescale_.shifts.push_back(Between(36, 42));
+      rescale_.shifts.push_back(Between(least_shift, most_shift));
     }
     output_.fixed_point = {&ChooseRow(ops::RescaleKernels(), isa),
                            Guarded(padded, rescale_.multipliers.data()),
                            Guarded(padded, rescale_.shifts.data()),
-                           rescale_.double_round, true};
+                           rescale_.double_round, least_shift > 31};
     rescale_.min = -128;
     rescale_.max = 127;
   }
