@@ -220,7 +220,7 @@ TEST(FixedPointTest, AFunctionOfOneByteBecomesATable) {
         return net.Clamp(net.Table(net.Rescale(leaky, ElementType::kInt8, 32)),
                          -90, 90);
       },
-      {"LookUp", "LookUp"});
+      {"LookUp"});
 }
 
 TEST(FixedPointTest, LoneRescalesOfEveryType) {

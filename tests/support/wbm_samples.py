@@ -18,6 +18,7 @@ import numpy as np
 from support import runner
 from support.litert import Array, LiteRt, ModelSource, random_array
 from support.tflite_builder import Model, Type, int8
+from support.tosa_integers import IntegerModel, residual_block
 
 EXPORTS = runner.ROOT / "tests/formats/tflite/keras_exports"
 RUNS = 3
@@ -102,7 +103,10 @@ class Sample:
     shape: tuple[int, ...] | None = None  # Of the one input, where the stored shape will not do.
 
     def runs(self) -> list[list[Array]]:
-        oracle = LiteRt(self.make())
+        model = self.make()
+        if isinstance(model, IntegerModel):
+            return [model.random_inputs() for _ in range(RUNS)]
+        oracle = LiteRt(model)
         if self.shape:
             rng = np.random.default_rng(0)
             return [[random_array(rng, self.shape, oracle.inputs[0]["dtype"])] for _ in range(RUNS)]
@@ -116,6 +120,7 @@ SAMPLES = {
     "integer_panels": Sample(integer_panels),
     "float16": Sample(table, ("--float16-weights",)),
     "control": Sample(control),
+    "fixed_point": Sample(residual_block),
     "attention_f32": Sample(lambda: EXPORTS / "attention_f32.tflite"),
     "convolutional_int8": Sample(lambda: EXPORTS / "convolutional_int8.tflite", shape=(2, 8, 6, 3)),
     "gru_f32": Sample(lambda: EXPORTS / "gru_f32.tflite"),

@@ -2,8 +2,8 @@
 #define WEEBILL_OPS_KERNELS_INT8_RESCALE_H_
 
 // Scaling in fixed point. It is a pass of its own over a few thousand sums in
-// the first cache, so one small loop serves every product and every tile. Only
-// the quickest products do without it: see `loops/store_tile.h`.
+// the first cache, so one small loop serves every product and every tile. Some
+// products mostly do without it: see `loops/store_tile.h`.
 
 #include <cstdint>
 #include <span>

@@ -7,6 +7,7 @@ from support import runner
 from support.tosa_integers import ONE, IntegerModel, residual_block
 from support.tosa_reference import run_reference
 
+INTEGERS = (np.int8, np.int16, np.int32)
 LOWEST, HIGHEST = -(1 << 31), (1 << 31) - 1
 
 
@@ -127,6 +128,77 @@ def test_a_function_of_one_byte_is_a_table():
     check(g, ["LookUp"])
 
 
+def add_random_operator(g, x, earlier):
+    """Every tensor keeps the rank and the element count of the input."""
+
+    def pick(*choices):
+        return choices[g.rng.integers(len(choices))]
+
+    shape, dtype = tuple(g[x]["shape"]), g.dtype(x)
+    zero = g.zero_point(0, np.int8)
+    other = pick(*(t for t in earlier if (tuple(g[t]["shape"]), g.dtype(t)) == (shape, dtype)))
+    if pick(True, False, False):
+        other = g.constant(g.random([pick(1, 1, extent) for extent in shape], dtype), dtype)
+
+    def zero_point(of=np.int8):
+        return pick(0, -128, 19) if of == np.int8 else 0
+
+    def rescale():
+        result = pick(np.int8, np.int8, np.int16, np.int32)
+        largest = np.iinfo(dtype).bits + 31 - np.iinfo(result).bits
+        shifts = np.clip(largest - g.rng.integers(0, pick(3, 14), pick(1, 1, shape[-1])), 2, 62)
+        multiplier = pick(None, [ONE] * shifts.size)
+        ends = (zero_point(dtype), zero_point(result))
+        mode = pick("SINGLE_ROUND", "DOUBLE_ROUND")
+        return g.rescale(x, result, shifts, multiplier, ends, rounding_mode=mode)
+
+    def convolve(code, filters, pad):
+        zero_points = (zero_point(), pick(0, 0, 5))
+        sums = g.convolve(code, x, filters, shape, zero_points, pad=[pad] * 4)
+        return g.narrow(sums, pick(30, 38, 38), zero_point()) if pick(0, 1, 1) else sums
+
+    def move(code):
+        moved = (shape[0], shape[2], shape[1], shape[3])
+        if code == "RESHAPE":
+            return g.op(code, [x, g.shape(moved)], moved)
+        order = pick([0, 2, 1, 3], [0, 3, 1, 2], [0, 2, 3, 1])
+        return g.op(code, [x], [shape[axis] for axis in order], perms=order)
+
+    steps = [rescale] * 4 + [
+        lambda: move(pick("RESHAPE", "TRANSPOSE")),
+        lambda: g.op("CAST", [x], dtype=pick(*(t for t in INTEGERS if t != dtype))),
+        lambda: g.op(pick("BITWISE_XOR", "LOGICAL_RIGHT_SHIFT"), [x, other]),
+        lambda: g.op("NEGATE", [x, *(g.zero_point(zero_point(dtype), dtype) for _ in "io")]),
+        lambda: g.op("MUL", [x, other, zero], dtype=np.int32),
+    ]
+    if dtype == np.int32:
+        steps += [lambda: g.op(pick("ADD", "SUB"), [x, other])] * 3
+        steps.append(lambda: g.op("MUL", [x, other, g.zero_point(31, np.int8)]))
+    else:
+        steps += [lambda: g.clamp(x, pick(-128, -100, 19), pick(90, 127)), lambda: g.table(x)] * 2
+        steps.append(lambda: g.average(x, (2, 3), (zero_point(dtype), zero_point(dtype))))
+    if dtype == np.int8:
+        steps += [
+            lambda: convolve("CONV2D", (shape[3], 1, 1, shape[3]), 0),
+            lambda: convolve("DEPTHWISE_CONV2D", (3, 3, shape[3], 1), 1),
+        ] * 2
+    return pick(*steps)()
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.large) for n in range(12, 200))]
+)
+def test_random_graphs_keep_their_bits_when_rewritten(seed):
+    g = IntegerModel(seed)
+    tensors = [g.input((2, 5, 9, 19), np.int8)]
+    for _ in range(30):
+        x = tensors[-1] if g.rng.random() < 0.85 else str(g.rng.choice(tensors))
+        tensors.append(add_random_operator(g, x, tensors))
+    g.output(*tensors[6::6])
+    inputs = g.random_inputs()
+    assert_everywhere(g, inputs, runner.run(g, inputs, isa="reference"))
+
+
 # TOSA leaves these results open. They are the same on every instruction set.
 
 
@@ -143,7 +215,7 @@ def test_sums_and_rescales_wrap_around():
     assert_everywhere(g, [values], [result.astype(np.int32) for result in expected])
 
 
-@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32])
+@pytest.mark.parametrize("dtype", INTEGERS)
 def test_shift_counts_are_clamped(dtype):
     g = IntegerModel()
     operands = [g.input((4,), dtype), g.input((4,), dtype)]

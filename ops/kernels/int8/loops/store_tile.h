@@ -11,9 +11,10 @@
 //   Sums Scale(sums, scales)          rounds to nearest, ties to even
 //   Bytes Narrow(a, b, c, d, limits)  the int8 of four vectors, in order
 //
-// Where sums come so quickly that a second pass over them would show, it also
-// names two scalers as in `rescale.h`, for shifts above 31. Tiles then apply
-// fixed-point scales in registers.
+// It may also name two scalers as in `rescale.h`, for shifts above 31. Tiles
+// then apply fixed-point scales in registers, which spares a second pass over
+// the sums but takes some 20 KB of code. x86 does so, and Arm, where size
+// counts more, does not.
 //
 //   TileScaler             takes all of those
 //   QuickScaler            rounds negative values as positive ones, and its

@@ -79,7 +79,41 @@ struct Avx2 {
   }
 };
 
-struct Avx2Depthwise : Avx2 {
+struct Avx2Rescale : Avx2 {
+  using Longs [[gnu::vector_size(32)]] = uint64_t;
+
+  static Longs Odds(Sums v) {
+    return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xF5));
+  }
+  static Longs MultiplyLow(Longs a, Longs b) {
+    return reinterpret_cast<Longs>(_mm256_mul_epi32(Raw(a), Raw(b)));
+  }
+  static Sums Merge(Longs evens, Longs odds) {
+    return reinterpret_cast<Sums>(
+        _mm256_blend_epi32(Raw(evens), Raw(odds), 0xAA));
+  }
+  static Sums HighHalves(Longs evens, Longs odds) {
+    return Merge(Odds(reinterpret_cast<Sums>(evens)), odds);
+  }
+
+  static void Widen(const int8_t* from, int32_t zero_point, int shift,
+                    int32_t* to) {
+    WEEBILL_INT8_UNROLL
+    for (int i = 0; i < 16; i += kLanes) {
+      const __m256i wide = _mm256_cvtepi8_epi32(_mm_loadu_si64(from + i));
+      StoreAs(to + i, _mm256_sllv_epi32(
+                          _mm256_sub_epi32(wide, _mm256_set1_epi32(zero_point)),
+                          _mm256_set1_epi32(shift)));
+    }
+  }
+};
+
+struct Avx2Product : Avx2 {
+  using TileScaler = EvenOddScaler<Avx2Rescale, false, true>;
+  using QuickScaler = EvenOddScaler<Avx2Rescale, false, false>;
+};
+
+struct Avx2Depthwise : Avx2Product {
   static constexpr int kPixels = 4;
   static constexpr int kTaps = 2;
   static constexpr int kBytesPerTap = 2;
@@ -140,39 +174,10 @@ struct Avx2Int4 : Avx2 {
   }
 };
 
-struct Avx2Rescale : Avx2 {
-  using Longs [[gnu::vector_size(32)]] = uint64_t;
-
-  static Longs Odds(Sums v) {
-    return reinterpret_cast<Longs>(_mm256_shuffle_epi32(Raw(v), 0xF5));
-  }
-  static Longs MultiplyLow(Longs a, Longs b) {
-    return reinterpret_cast<Longs>(_mm256_mul_epi32(Raw(a), Raw(b)));
-  }
-  static Sums Merge(Longs evens, Longs odds) {
-    return reinterpret_cast<Sums>(
-        _mm256_blend_epi32(Raw(evens), Raw(odds), 0xAA));
-  }
-  static Sums HighHalves(Longs evens, Longs odds) {
-    return Merge(Odds(reinterpret_cast<Sums>(evens)), odds);
-  }
-
-  static void Widen(const int8_t* from, int32_t zero_point, int shift,
-                    int32_t* to) {
-    WEEBILL_INT8_UNROLL
-    for (int i = 0; i < 16; i += kLanes) {
-      const __m256i wide = _mm256_cvtepi8_epi32(_mm_loadu_si64(from + i));
-      StoreAs(to + i, _mm256_sllv_epi32(
-                          _mm256_sub_epi32(wide, _mm256_set1_epi32(zero_point)),
-                          _mm256_set1_epi32(shift)));
-    }
-  }
-};
-
 }  // namespace
 
 constinit const Int8GemmKernel kInt8GemmAvx2 =
-    WideningGemmRow<Avx2, 6>("int8 gemm 6x16 avx2", Isa::kAvx2);
+    WideningGemmRow<Avx2Product, 6>("int8 gemm 6x16 avx2", Isa::kAvx2);
 constinit const Int4GemmKernel kInt4GemmAvx2 =
     Int4GemmRow<Avx2Int4>("int4 gemm 3x16 avx2", Isa::kAvx2);
 constinit const Int8DepthwiseKernel kInt8DepthwiseAvx2 =

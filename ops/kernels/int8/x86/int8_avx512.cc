@@ -2,14 +2,14 @@
 
 #include "ops/kernels/int8/loops/depthwise.h"
 #include "ops/kernels/int8/table_rows.h"
-#include "ops/kernels/int8/x86/avx512.h"
+#include "ops/kernels/int8/x86/avx512_product.h"
 #include "ops/kernels/int8/x86/scaler.h"
 #include "ops/kernels/int8/x86/widening_gemm.h"
 
 namespace weebill::ops {
 namespace {
 
-struct Avx512Depthwise : Avx512 {
+struct Avx512Depthwise : Avx512Product {
   static constexpr int kPixels = 8;
   static constexpr int kTaps = 2;
   static constexpr int kBytesPerTap = 2;
@@ -33,7 +33,7 @@ struct Avx512Depthwise : Avx512 {
 }  // namespace
 
 constinit const Int8GemmKernel kInt8GemmAvx512 =
-    WideningGemmRow<Avx512, 8>("int8 gemm 8x32 avx512", Isa::kAvx512);
+    WideningGemmRow<Avx512Product, 8>("int8 gemm 8x32 avx512", Isa::kAvx512);
 constinit const Int8DepthwiseKernel kInt8DepthwiseAvx512 =
     DepthwiseRow<Avx512Depthwise>("int8 depthwise avx512", Isa::kAvx512);
 constinit const RescaleKernel kRescaleAvx512 =

@@ -5,18 +5,13 @@
 
 #include "ops/kernels/int8/loops/depthwise.h"
 #include "ops/kernels/int8/table_rows.h"
-#include "ops/kernels/int8/x86/avx512.h"
-#include "ops/kernels/int8/x86/scaler.h"
-#include "ops/kernels/int8/x86/split_scaler.h"
+#include "ops/kernels/int8/x86/avx512_product.h"
 #include "ops/kernels/int8/x86/widening_gemm.h"
 
 namespace weebill::ops {
 namespace {
 
-struct Vnni : Avx512 {
-  using TileScaler = EvenOddScaler<Avx512Rescale, false, true>;
-  using QuickScaler = SplitScaler;
-
+struct Vnni : Avx512Product {
   static __m512i Raise(__m512i bytes) {
     return _mm512_xor_si512(bytes, _mm512_set1_epi8(-128));
   }

@@ -23,7 +23,8 @@ class EvenOddScaler {
  public:
   using Sums = typename Simd::Sums;
 
-  void Set(const int32_t* multipliers, const int32_t* shifts,
+  // Returns true, as a `QuickScaler` that takes every scale.
+  bool Set(const int32_t* multipliers, const int32_t* shifts,
            bool double_round) {
     const auto factors = LoadAs<Sums>(multipliers);
     const auto counts = LoadAs<Longs>(shifts);
@@ -31,11 +32,12 @@ class EvenOddScaler {
     odd_.Set(Simd::Odds(factors), counts >> 32, double_round);
     // Up to 32 bits of the shift are done in the longs.
     last_shift_ = reinterpret_cast<Signed>(counts) - 32;
-    if (!kAnyShift) return;
+    if (!kAnyShift) return true;
     const Signed spare = last_shift_ < 0 ? -last_shift_ : 0;
     last_shift_ += spare;
     even_shift_ = 32 - (reinterpret_cast<Longs>(spare) & 63);
     odd_shift_ = reinterpret_cast<Longs>(spare) >> 32;
+    return true;
   }
 
   Sums operator()(Sums values) const {

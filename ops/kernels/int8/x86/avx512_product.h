@@ -1,5 +1,15 @@
-#ifndef WEEBILL_OPS_KERNELS_INT8_X86_SPLIT_SCALER_H_
-#define WEEBILL_OPS_KERNELS_INT8_X86_SPLIT_SCALER_H_
+#ifndef WEEBILL_OPS_KERNELS_INT8_X86_AVX512_PRODUCT_H_
+#define WEEBILL_OPS_KERNELS_INT8_X86_AVX512_PRODUCT_H_
+
+// How the tiles of AVX-512 products apply fixed-point scales.
+
+#include <cstdint>
+
+#include "ops/kernels/int8/x86/avx512.h"
+#include "ops/kernels/int8/x86/scaler.h"
+
+namespace weebill::ops {
+namespace {
 
 // Exact fixed-point scaling in four float instructions, where integers take
 // seven. It is for results that are then saturated to int8.
@@ -14,14 +24,6 @@
 // the constants and v exactly, and `small` lies within 2 of zero. So rounding
 // it crosses no multiple of 2^-23, and the sum, of which `v * coarse` is such a
 // multiple, crosses no integer. Larger results saturate, whatever their error.
-
-#include <cstdint>
-
-#include "ops/kernels/int8/x86/avx512.h"
-
-namespace weebill::ops {
-namespace {
-
 class SplitScaler {
  public:
   using Sums = Avx512::Sums;
@@ -61,7 +63,12 @@ class SplitScaler {
   Floats rounding_;
 };
 
+struct Avx512Product : Avx512 {
+  using TileScaler = EvenOddScaler<Avx512Rescale, false, true>;
+  using QuickScaler = SplitScaler;
+};
+
 }  // namespace
 }  // namespace weebill::ops
 
-#endif  // WEEBILL_OPS_KERNELS_INT8_X86_SPLIT_SCALER_H_
+#endif  // WEEBILL_OPS_KERNELS_INT8_X86_AVX512_PRODUCT_H_
