@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 
 namespace faces {
 namespace {
@@ -95,12 +96,17 @@ std::vector<Detection> ReadDetections(std::span<const float> numbers,
   std::ranges::sort(candidates, std::ranges::greater(), &Detection::score);
 
   std::vector<Detection> detections;
-  for (auto best = candidates.begin(); best != candidates.end();) {
-    const auto others = std::stable_partition(
-        best + 1, candidates.end(),
-        [&](const auto& d) { return IsSameFace(best->box, d.box); });
-    detections.push_back(Merge({best, others}));
-    best = others;
+  while (!candidates.empty()) {
+    const auto is_the_best_face = [best =
+                                       candidates[0].box](const Detection& d) {
+      return IsSameFace(best, d.box);
+    };
+    std::vector<Detection> group = {candidates[0]};
+    candidates.erase(candidates.begin());
+    std::ranges::copy_if(candidates, std::back_inserter(group),
+                         is_the_best_face);
+    std::erase_if(candidates, is_the_best_face);
+    detections.push_back(Merge(group));
   }
   return detections;
 }

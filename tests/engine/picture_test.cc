@@ -189,11 +189,11 @@ TEST(PictureTest, NeverReadsOutsideThePlanes) {
 class SetPictureTest : public testing::Test {
  protected:
   static Executor Identity(const ExecutorOptions& options = {}) {
-    return NewExecutor(
-        [](Net& net) {
-          return ValueIds{net.Relu(net.Input({1, kDynamic, kDynamic, 1}))};
-        },
-        options);
+    const auto recipe = [](Net& net) {
+      return ValueIds{net.Relu(net.Input({1, kDynamic, kDynamic, 1}))};
+    };
+    return *NewModel(recipe, {.limits = {.max_memory_bytes = 1 << 20}})
+                .NewExecutor(options);
   }
 
   Status Set(Executor& executor, int width) {
@@ -226,8 +226,7 @@ TEST_F(SetPictureTest, TheBindingOutlastsFailuresAndTrimming) {
   Executor executor = Identity();
   ASSERT_THAT(Set(executor, 3), IsOk());
   EXPECT_FALSE(Set(executor, -1).ok());
-  call.options.height = Picture::kMaxSize;
-  EXPECT_THAT(Set(executor, Picture::kMaxSize),
+  EXPECT_THAT(Set(executor, 1000),
               FailsWith(StatusCode::kResourceExhausted, "limit"));
   executor.Trim();
   EXPECT_THAT(Outcome(executor), Pointwise(testing::Eq(), call.kPixels));
