@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from support.litert import Array
-from support.tosa_builder import Model
+from support.tosa_builder import Fields, Model
 
 ONE = 1 << 30  # With a shift of 30.
 
@@ -86,7 +86,10 @@ class IntegerModel(Model):
         """Without `fields`, steps are 1 and there is no padding."""
         sums = np.int32 if self.dtype(x) == np.int8 else np.int64
         axes = len(shape) - 2
-        defaults = {"stride": [1] * axes, "acc_type": "INT32" if sums == np.int32 else "INT48"}
+        defaults: Fields = {
+            "stride": [1] * axes,
+            "acc_type": "INT32" if sums == np.int32 else "INT48",
+        }
         if code != "TRANSPOSE_CONV2D":
             defaults |= {"pad": [0] * 2 * axes, "dilation": [1] * axes}
         operands = [
