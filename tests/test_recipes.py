@@ -28,10 +28,12 @@ def check_by_hand(model, inputs, expected):
     ("rounding", "indices"),
     [("round_prefer_ceil", [1, 5, 8, 11, 15, 18]), ("round_prefer_floor", [1, 4, 8, 11, 14, 18])],
 )
-def test_nearest_resize_at_a_tie(rounding, indices):
+@pytest.mark.parametrize("outer", [[], [1, 1, 1]], ids=["list", "image"])
+def test_nearest_resize_at_a_tie(outer, rounding, indices):
     rule = {"mode": "nearest", "nearest_mode": rounding}
-    model = one_node("Resize", Input([1, 1, 1, 20]), None, None, [1, 1, 1, 6], **rule)
-    assert_array_equal(check_onnx(model, [floats([[[range(20)]]])])[0], [[[indices]]])
+    model = one_node("Resize", Input([*outer, 20]), None, None, [*outer, 6], **rule)
+    (taken,) = check_onnx(model, [floats(range(20)).reshape(*outer, 20)])
+    assert_array_equal(taken.ravel(), indices)
 
 
 @pytest.mark.parametrize(

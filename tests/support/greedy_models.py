@@ -301,7 +301,7 @@ def long_tosa_conv(dtype: Any, accumulator: Any) -> Maker:
         zero, weights = g.constant([0], dtype), g.constant(np.ones((1, 255, 255, 1)), dtype)
         image = tosa_spread(g, 1, 2048, 2048, 1, dtype=dtype)
         operands = [image, weights, g.constant([0], accumulator), zero, zero]
-        window = {"pad": [127] * 4, "stride": [1, 1], "dilation": [1, 1]}
+        window: Any = {"pad": [127] * 4, "stride": [1, 1], "dilation": [1, 1]}
         kind = tosa_builder.type_name(accumulator)
         return g.op("CONV2D", operands, None, accumulator, acc_type=kind, **window)
 
@@ -310,7 +310,7 @@ def long_tosa_conv(dtype: Any, accumulator: Any) -> Maker:
 
 def long_tosa_average(g: Tosa) -> str:
     zero = g.constant([0], np.int8)
-    window = {"kernel": [1023, 1023], "stride": [1, 1], "pad": [511] * 4, "acc_type": "INT32"}
+    window: Any = {"kernel": [1023, 1023], "stride": [1, 1], "pad": [511] * 4, "acc_type": "INT32"}
     return g.op(
         "AVG_POOL2D", [tosa_spread(g, 1, 2048, 2048, 1, dtype=np.int8), zero, zero], **window
     )

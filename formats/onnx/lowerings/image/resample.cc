@@ -44,8 +44,10 @@ Expr NearestPlaces(schema::ResizeRounding rule, Expr places, Expr scale) {
   constexpr auto kFloor = schema::UnaryFunction::kFloor;
   if (rule == kDown) return places.Apply(kFloor);
   if (rule == kUp) return places.Apply(kCeil);
-  if (rule == kHalfDown) return (places - 0.5).Apply(kCeil);
-  if (rule == kHalfUp) return (places + 0.5).Apply(kFloor);
+  // A little more, so that a tie that a float just misses still counts.
+  constexpr double kHalf = 0.500001;
+  if (rule == kHalfDown) return (places - kHalf).Apply(kCeil);
+  if (rule == kHalfUp) return (places + kHalf).Apply(kFloor);
   return Where(Less(scale, scale.Like(1)), places.Apply(kCeil),
                places.Apply(kFloor));
 }

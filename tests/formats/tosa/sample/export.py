@@ -4,6 +4,7 @@ PYTHONPATH=tests python tests/formats/tosa/sample/export.py
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from support.tosa_builder import Model
@@ -16,7 +17,7 @@ def build() -> Model:
     test, body, yes, no = map(g.block, ["test", "body", "yes", "no"])
     zero, total = g.constant([0]), g.variable("total", np.ones(SHAPE))
     weights = g.op("ABS", [g.constant(np.linspace(-0.2, 0.1, 36).reshape(2, 3, 3, 2))])
-    window = {"pad": [1] * 4, "stride": [1, 1], "dilation": [1, 1], "acc_type": "FP32"}
+    window: Any = {"pad": [1] * 4, "stride": [1, 1], "dilation": [1, 1], "acc_type": "FP32"}
     image = g.op("CONV2D", [g.input(SHAPE, name="image"), weights, zero, zero, zero], **window)
     image = g.op("ADD", [image, g.op("VARIABLE_READ", [total])])
     g.add("VARIABLE_WRITE", [image], [total])
