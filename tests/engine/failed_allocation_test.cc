@@ -285,7 +285,8 @@ TEST(FailedCallFromCTest, IsAnErrorWithATextAndTheExecutorThenWorks) {
     ASSERT_EQ(weebill_executor_run(executor), WEEBILL_OK);
     ASSERT_EQ(weebill_executor_output(executor, 0, &output), WEEBILL_OK);
     const auto* first = static_cast<const float*>(output.data);
-    EXPECT_EQ(std::vector<double>(first, first + output.bytes / sizeof(float)),
+    EXPECT_EQ(std::vector<double>(
+                  first, first + weebill_shape_element_count(&output.shape)),
               expected);
   };
   ASSERT_EQ(load(), WEEBILL_OK);
