@@ -1,5 +1,7 @@
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "engine/api/boundary.h"
 #include "engine/c/arguments.h"
@@ -97,6 +99,24 @@ WEEBILL_API weebill_status weebill_entry_point_find_input(
 WEEBILL_API weebill_status weebill_entry_point_find_output(
     const weebill_entry_point* entry_point, const char* name, size_t* index) {
   return FindIn(entry_point, false, name, index);
+}
+
+WEEBILL_API size_t weebill_model_requirement_count(const weebill_model* model) {
+  return model == nullptr ? 0 : ModelOf(model).requirements().size();
+}
+
+WEEBILL_API const char* weebill_model_requirement(const weebill_model* model,
+                                                  size_t index) {
+  const char* requirement = nullptr;
+  Call([&] {
+    const std::vector<std::string>& all = ModelOf(model).requirements();
+    if (index >= all.size()) {
+      Refuse(
+          {"there is no requirement ", index, "; the model has ", all.size()});
+    }
+    requirement = all[index].c_str();
+  });
+  return requirement;
 }
 
 WEEBILL_API const char* weebill_model_isa(const weebill_model* model) {

@@ -14,6 +14,7 @@ static_assert(WEEBILL_YUV_BT709_VIDEO ==
               static_cast<int>(YuvEncoding::kBt709Video));
 static_assert(WEEBILL_FIT_CROP == static_cast<int>(Fit::kCrop));
 static_assert(WEEBILL_CHANNELS_BGR == static_cast<int>(ChannelOrder::kBgr));
+static_assert(WEEBILL_PICTURE_MAX_SIZE == Picture::kMaxSize);
 
 Picture ReadPicture(const weebill_picture* theirs) {
   const weebill_picture& in = *Required(theirs, "picture");
@@ -52,6 +53,11 @@ PictureOptions ReadPictureOptions(const weebill_picture_options* theirs) {
   return out;
 }
 
+PictureTransform ReadTransform(const weebill_picture_transform* theirs) {
+  const weebill_picture_transform& in = *Required(theirs, "transform");
+  return {std::to_array(in.matrix), in.width, in.height};
+}
+
 void WriteTransform(const Result<PictureTransform>& ours,
                     weebill_picture_transform* theirs) {
   Check(ours.status());
@@ -68,6 +74,31 @@ extern "C" {
 WEEBILL_API void weebill_picture_options_init(weebill_picture_options* options,
                                               size_t struct_size) {
   ZeroSized(options, struct_size);
+}
+
+WEEBILL_API weebill_normalization weebill_normalization_to_range(float black,
+                                                                 float white) {
+  const Normalization ours = Normalization::ToRange(black, white);
+  weebill_normalization theirs = {};
+  std::ranges::copy(ours.mean, theirs.mean);
+  std::ranges::copy(ours.deviation, theirs.deviation);
+  return theirs;
+}
+
+WEEBILL_API weebill_point weebill_picture_transform_point_to_frame(
+    const weebill_picture_transform* transform, weebill_point point) {
+  Point out;
+  Call(
+      [&] { out = ReadTransform(transform).ToFrame(Point{point.x, point.y}); });
+  return {out.x, out.y};
+}
+
+WEEBILL_API weebill_box weebill_picture_transform_box_to_frame(
+    const weebill_picture_transform* transform, weebill_box box) {
+  const Box in = {box.left, box.top, box.right, box.bottom};
+  Box out;
+  Call([&] { out = ReadTransform(transform).ToFrame(in); });
+  return {out.left, out.top, out.right, out.bottom};
 }
 
 WEEBILL_API weebill_status weebill_executor_set_picture(

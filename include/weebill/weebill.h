@@ -330,6 +330,13 @@ WEEBILL_API weebill_status weebill_entry_point_find_input(
 WEEBILL_API weebill_status weebill_entry_point_find_output(
     const weebill_entry_point* entry_point, const char* name, size_t* index);
 
+// The profiles and extensions that a TOSA graph needs, such as "PRO-INT" and
+// "EXT-INT16". A .wbm keeps them, and the other formats have none. Each is
+// valid until the model and all its executors have been freed.
+WEEBILL_API size_t weebill_model_requirement_count(const weebill_model* model);
+WEEBILL_API const char* weebill_model_requirement(const weebill_model* model,
+                                                  size_t index);
+
 // The instruction set in use, such as "neon-dot".
 WEEBILL_API const char* weebill_model_isa(const weebill_model* model);
 // Whether it was asked for, and this CPU has it.
@@ -539,10 +546,13 @@ typedef struct weebill_plane {
   int32_t pixel_stride;
 } weebill_plane;
 
+enum { WEEBILL_PICTURE_MAX_SIZE = 32768 };
+
 // A frame in memory that someone else owns. It is read only during the call.
 typedef struct weebill_picture {
   weebill_pixel_format format;
   weebill_yuv_encoding encoding;
+  // From 1 to `WEEBILL_PICTURE_MAX_SIZE`.
   int32_t width;
   int32_t height;
   // A YUV frame that is one block may give the first plane alone. Its chroma
@@ -577,6 +587,10 @@ typedef struct weebill_normalization {
   float mean[3];
   float deviation[3];
 } weebill_normalization;
+
+// Takes 0 to `black` and 255 to `white`.
+WEEBILL_API weebill_normalization weebill_normalization_to_range(float black,
+                                                                 float white);
 
 // The steps happen in the order of these fields.
 typedef struct weebill_picture_options {
@@ -618,6 +632,24 @@ typedef struct weebill_picture_transform {
   int32_t width;
   int32_t height;
 } weebill_picture_transform;
+
+typedef struct weebill_point {
+  float x;
+  float y;
+} weebill_point;
+
+typedef struct weebill_box {
+  float left;
+  float top;
+  float right;
+  float bottom;
+} weebill_box;
+
+WEEBILL_API weebill_point weebill_picture_transform_point_to_frame(
+    const weebill_picture_transform* transform, weebill_point point);
+// The smallest upright box that holds the four corners.
+WEEBILL_API weebill_box weebill_picture_transform_box_to_frame(
+    const weebill_picture_transform* transform, weebill_box box);
 
 // Fills memory that the executor owns from a picture, and binds it to an image
 // input. `transform` may be null.

@@ -58,6 +58,8 @@ TEST(CAbiTest, LayoutIsFrozen) {
   EXPECT_EQ(sizeof(weebill_region), 20);
   EXPECT_EQ(sizeof(weebill_normalization), 24);
   EXPECT_EQ(sizeof(weebill_picture_transform), 32);
+  EXPECT_EQ(sizeof(weebill_point), 8);
+  EXPECT_EQ(sizeof(weebill_box), 16);
 
   EXPECT_EQ(offsetof(weebill_tensor_info, label_count), 200);
   EXPECT_EQ(offsetof(weebill_entry_point, output_count), 56);

@@ -63,6 +63,11 @@ TEST(CErrorTest, CallsWithoutAStatusPassOverNull) {
   weebill_picture_options_init(nullptr, 32);
   EXPECT_EQ(weebill_model_entry_point_count(nullptr), 0);
   EXPECT_EQ(weebill_model_entry_point(nullptr, 0), nullptr);
+  EXPECT_EQ(weebill_model_requirement_count(nullptr), 0);
+  EXPECT_EQ(weebill_model_requirement(nullptr, 0), nullptr);
+  EXPECT_EQ(weebill_picture_transform_point_to_frame(nullptr, {1, 2}).x, 0);
+  EXPECT_EQ(weebill_picture_transform_box_to_frame(nullptr, {1, 2, 3, 4}).top,
+            0);
   EXPECT_EQ(weebill_model_isa(nullptr), nullptr);
   EXPECT_FALSE(weebill_model_fp16_arithmetic(nullptr));
   EXPECT_EQ(weebill_model_weight_bytes(nullptr), 0);

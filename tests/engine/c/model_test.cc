@@ -166,6 +166,15 @@ TEST_F(CLoadTest, InstructionSet) {
               IsInvalid("'mmx', but must be one of: reference portable"));
 }
 
+TEST_F(CLoadTest, Requirements) {
+  EXPECT_EQ(weebill_model_requirement_count(Load(kFashion).get()), 0);
+  const ModelHandle model = Load(ModelFile("sigmoid.tosa"));
+  EXPECT_EQ(weebill_model_requirement_count(model.get()), 1);
+  EXPECT_STREQ(weebill_model_requirement(model.get(), 0), "PRO-FP");
+  EXPECT_EQ(weebill_model_requirement(model.get(), 1), nullptr);
+  EXPECT_THAT(weebill_last_error(), HasSubstr("no requirement 1"));
+}
+
 TEST_F(CLoadTest, Shapes) {
   std::array<weebill_named_shape, 2> shapes = {{{"x", {1, {5}}}, {"x", {1}}}};
   options.shapes = shapes.data();

@@ -125,6 +125,26 @@ TEST_F(CPictureTest, TheModelsMetadataScalesIt) {
   EXPECT_THAT(stored, testing::ElementsAre(120, 140, 160));
 }
 
+TEST_F(CPictureTest, NormalizesToARange) {
+  const weebill_normalization range = weebill_normalization_to_range(-2, 3);
+  EXPECT_THAT(range.mean, testing::Each(102));
+  EXPECT_THAT(range.deviation, testing::Each(51));
+}
+
+TEST_F(CPictureTest, TakesPointsAndBoxesBackToTheFrame) {
+  // The 12 x 8 frame is turned a quarter and halved: its bottom left corner
+  // becomes the input's origin.
+  options.rotation = 90;
+  options.width = 4;
+  weebill_picture_transform back;
+  Must(weebill_executor_set_picture(executor.get(), 0, &picture, &options,
+                                    &back));
+  EXPECT_THAT(weebill_picture_transform_point_to_frame(&back, {1, 2}),
+              testing::FieldsAre(4, 6));
+  EXPECT_THAT(weebill_picture_transform_box_to_frame(&back, {1, 2, 3, 5}),
+              testing::FieldsAre(4, 2, 10, 6));
+}
+
 TEST_F(CPictureTest, WrongNumbersAreRefused) {
   const auto set = [&] {
     return weebill_executor_set_picture(executor.get(), 0, &picture, &options,

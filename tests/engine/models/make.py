@@ -13,6 +13,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as fb
 from flatbuffers import flexbuffers
 from onnx import helper
+from support import tosa_builder
 from support.onnx_builder import Input, OnnxModel, one_node
 from support.tflite_builder import Model, Type, uint8
 
@@ -78,6 +79,13 @@ def counter(step: str = "Add", domain: str = "") -> OnnxModel:
 def image() -> OnnxModel:
     model = OnnxModel()
     return model.output(model.node("Neg", model.input([1, "h", "w", 3], name="image")))
+
+
+def sigmoid() -> tosa_builder.Model:
+    """Needs TOSA's floating-point profile, and nothing else."""
+    model = tosa_builder.Model()
+    model.output(model.op("SIGMOID", [model.input([2])]))
+    return model
 
 
 def metadata(mean: list[float], deviation: list[float], labels_file: str) -> bytes:
@@ -190,6 +198,7 @@ def main() -> None:
         "custom_too_wide.onnx": one_node("Op", Input([2]), domain=DOMAIN, outputs=33),
         "image.onnx": image(),
         "labelled.tflite": labelled(),
+        "sigmoid.tosa": sigmoid(),
         "signatures.tflite": signatures(),
         "sums.onnx": sums(),
     }
