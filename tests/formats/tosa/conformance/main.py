@@ -19,6 +19,8 @@ from generate import generate
 
 BUILD = Path(__file__).resolve().parents[4] / "build"
 COLUMNS = ["results", "refusals", "converted", "failed"]
+# The reference model takes seconds for each of these, and half an hour for all.
+SLOW = r"^(conv2d_.*_1x1080x720x1|fft2d_1x(256x64|4x4096)|rfft2d_1x(16x512|8192x2))_"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,6 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("operators", nargs="*", help="such as conv2d; by default all")
     parser.add_argument("--sample", type=int, metavar="SEED", help="a few small cases of each")
     parser.add_argument("--match", default="", metavar="REGEX", help="only cases with such a name")
+    parser.add_argument("--skip-slow", action="store_true", help="leaves out the 120 slowest cases")
     parser.add_argument("--cache", type=Path, default=BUILD / "tosa-cases", help="for the cases")
     parser.add_argument("--isa", help="caps the instruction set")
     parser.add_argument(
@@ -46,6 +49,7 @@ def list_cases(options: argparse.Namespace) -> list[Case]:
         for batch in batches
         for folder in sorted(batch.iterdir())
         if re.search(options.match, folder.name)
+        and not (options.skip_slow and re.search(SLOW, folder.name))
     }
     return list(cases.values())
 
