@@ -86,7 +86,8 @@ absl::Status File::ListBlocks() {
         const fb::Block* block = region.blocks()->Get(b);
         const std::string_view name =
             TextOf(by_region ? region.name() : block->name());
-        WEEBILL_RETURN_IF_ERROR(budget_.Charge(sizeof(name) + name.size()));
+        WEEBILL_RETURN_IF_ERROR(
+            budget_.Charge(sizeof(std::string_view) + name.size()));
         const auto [entry, added] = blocks_.emplace(name, block);
         // In a region, the block that has its name need not be the first.
         if (by_region && TextOf(block->name()) == name) entry->second = block;

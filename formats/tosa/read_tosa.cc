@@ -15,6 +15,7 @@ namespace {
 
 std::vector<graph::Port> PortsOf(const std::vector<const Tensor*>& tensors) {
   std::vector<graph::Port> ports;
+  ports.reserve(tensors.size());
   for (const Tensor* tensor : tensors) {
     ports.push_back({std::string(tensor->name), std::string(tensor->name)});
   }

@@ -17,7 +17,7 @@ namespace {
 
 // A positive `out_pad` before an axis adds outputs that no window reaches. Ours
 // only crops there, so those are padded on afterwards, before the bias.
-Term AddTransposed(const LowerContext& op, ValueIds operands,
+Term AddTransposed(const LowerContext& op, const ValueIds& operands,
                    ops::NodeArgs args) {
   ops::TransposeConv conv;
   graph::Dims margins(8);
@@ -32,7 +32,7 @@ Term AddTransposed(const LowerContext& op, ValueIds operands,
   }
   ops::GraphBuilder& builder = op.builder();
   if (margins[1] == 0 && margins[2] == 0) {
-    return builder.Add(conv, std::move(operands), std::move(args));
+    return builder.Add(conv, operands, std::move(args));
   }
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId inner,
@@ -54,7 +54,7 @@ Term AddConvolution(const LowerContext& op, ValueIds operands,
                            ops::AddBroadcast(builder, operands[2], {channels}));
   ops::NodeArgs args = {.result = std::move(result)};
   if (op.code() == fb::Op::TRANSPOSE_CONV2D) {
-    return AddTransposed(op, std::move(operands), std::move(args));
+    return AddTransposed(op, operands, std::move(args));
   }
   const int height = op.code() == fb::Op::CONV3D ? 1 : 0;
   ops::Conv conv;
@@ -76,7 +76,7 @@ Term AddConvolution(const LowerContext& op, ValueIds operands,
     WEEBILL_ASSIGN_OR_RETURN(weights,
                              ops::AddTranspose(builder, weights, {2, 0, 1, 3}));
   }
-  return builder.Add(conv, std::move(operands), std::move(args));
+  return builder.Add(conv, operands, std::move(args));
 }
 
 }  // namespace weebill::formats::tosa

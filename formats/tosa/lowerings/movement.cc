@@ -36,8 +36,8 @@ absl::Status LowerPad(LowerContext& op) {
   ValueIds inputs = {op.value(0)};
   // Without a fill of its own, a pad can join a convolution.
   if (op.input(2).Integer() != 0) inputs.push_back(op.value(2));
-  return op.SetOutput(op.builder().Add(ops::Pad{}, std::move(inputs),
-                                       {.dims = std::move(counts)}));
+  return op.SetOutput(
+      op.builder().Add(ops::Pad{}, inputs, {.dims = std::move(counts)}));
 }
 
 absl::Status LowerReshape(LowerContext& op) {
