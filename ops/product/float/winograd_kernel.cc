@@ -63,9 +63,10 @@ class FloatWinogradKernel final : public FloatProductKernel {
     geometry.sum_stride = rows * layout_.channels + kMatrixGap;
     // The gathered runs are done with by the time that the sums replace them.
     const size_t bytes = layout_.matrices * sizeof(float);
-    return StepsOf(geometry, bytes * geometry.input_stride +
-                                 std::max(bytes * geometry.sum_stride,
-                                          geometry.windows.ScratchBytes(rows)));
+    return StepsOf(geometry,
+                   bytes * geometry.input_stride +
+                       std::max<size_t>(bytes * geometry.sum_stride,
+                                        geometry.windows.ScratchBytes(rows)));
   }
 
  private:
