@@ -8,6 +8,7 @@
 #include "ops/elementwise/unary.h"
 #include "ops/movement/pad.h"
 #include "ops/product/conv.h"
+#include "ops/product/quantized/quantized_product.h"
 #include "ops/window.h"
 #include "passes/rewrites.h"
 
@@ -163,6 +164,11 @@ Proposal FoldPadIntoConv(const GraphView& graph, const Node& node) {
   const Node& padding = *graph.producer(node.inputs[0]);
   if (!PadsWithZeros(*pad, padding)) {
     return Decline{"the pad is not of zeros"};
+  }
+  // The convolution would pad with these, of which the pad knows nothing.
+  if (node.inputs.size() > ops::kProductInputZeroPoints &&
+      node.inputs[ops::kProductInputZeroPoints] != kNoValue) {
+    return Decline{"the input's zero points come during the run"};
   }
   const auto before = std::span(padding.dims).first(4);
   const auto after = std::span(padding.dims).last(4);

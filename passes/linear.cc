@@ -90,7 +90,8 @@ Proposal ConvolvePartsOfConcat(const GraphView& graph, const Node& node) {
   const auto* concat = MixesChannels(graph, node)
                            ? MadeBy<ops::Concat>(graph, node.inputs[0])
                            : nullptr;
-  if (concat == nullptr || concat->attrs.axis != 3) {
+  if (concat == nullptr ||
+      (concat->attrs.axis != 3 && concat->attrs.axis != -1)) {
     return Decline{"not a pointwise convolution of joined channels"};
   }
   ValueIds inputs = graph.producer(node.inputs[0])->inputs;

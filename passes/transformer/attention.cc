@@ -49,24 +49,31 @@ Shape WithMatrix(Shape leading, const Dim& rows, const Dim& columns) {
   return leading;
 }
 
-// The index, if the node picks one slice that is known to be there.
-std::optional<Dim> PickedIndex(const GraphView& graph, const Node& node) {
+struct Pick {
+  int axis;
+  Dim index;
+};
+
+// If the node gathers one slice that is known to be there.
+std::optional<Pick> AsPick(const GraphView& graph, const Node& node) {
   const auto* gather = ops::As<ops::Gather>(node);
   if (gather == nullptr || gather->attrs.batch_dims != 0) return std::nullopt;
   const auto indices = graph::KnownElements(graph.value(node.inputs[1]));
-  const Dim& extent = graph.type(node.inputs[0]).shape[gather->attrs.axis];
+  const graph::TensorType& table = graph.type(node.inputs[0]);
+  const int axis = (gather->attrs.axis + table.rank()) % table.rank();
   if (!indices || indices->size() != 1 ||
       ProveAtLeast(indices->front(), 0) != graph::Proof::kYes ||
-      ProveAtLeast(extent - 1, indices->front()) != graph::Proof::kYes) {
+      ProveAtLeast(table.shape[axis] - 1, indices->front()) !=
+          graph::Proof::kYes) {
     return std::nullopt;
   }
-  return indices->front();
+  return Pick{axis, indices->front()};
 }
 
 bool OnlyMoves(const GraphView& graph, const Node& node) {
   return (ops::As<ops::Reshape>(node) || ops::As<ops::Transpose>(node) ||
           ops::As<ops::Slice>(node) || ops::As<ops::Broadcast>(node) ||
-          PickedIndex(graph, node)) &&
+          AsPick(graph, node)) &&
          graph.type(node.inputs[0]).element == graph::ElementType::kFloat32;
 }
 
@@ -85,9 +92,8 @@ bool FollowMove(const GraphView& graph, const Node& node, StridedView& view) {
     }
     return true;
   }
-  if (const auto index = PickedIndex(graph, node)) {
-    return view.Slice(ops::As<ops::Gather>(node)->attrs.axis, *index, 1, 1) &&
-           view.Reshape(shape);
+  if (const std::optional<Pick> pick = AsPick(graph, node)) {
+    return view.Slice(pick->axis, pick->index, 1, 1) && view.Reshape(shape);
   }
   return ops::As<ops::Reshape>(node) ? view.Reshape(shape)
                                      : view.Broadcast(shape);
@@ -239,7 +245,8 @@ bool PlanOperands(const GraphView& graph, const Node& node,
       batch && groups.size() == 1 && match.mask == kNoValue &&
       match.biases.empty() &&
       FloorDiv(dims.heads, *batch) * *batch == dims.heads) {
-    dims.heads = FloorDiv(dims.heads, dims.batch = *batch);
+    dims.batch = *batch;
+    dims.heads = FloorDiv(dims.heads, *batch);
   }
   for (int i = 0; i < 3; ++i) {
     std::optional<FoundOperand> found = finders[i].Find(dims.batch, dims.heads);

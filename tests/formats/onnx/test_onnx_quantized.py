@@ -116,6 +116,16 @@ def test_integer_sums_are_exact(op, zero_point):
     assert_on_integer_kernels(model, products=1)
 
 
+@pytest.mark.parametrize("is_constant", [True, False])
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_a_pad_of_zeros_is_not_one_of_zero_points(dtype, is_constant):
+    model = OnnxModel()
+    padded = model.node("Pad", model.input([1, 3, 4, 5], dtype), [0, 0, 1, 1] * 2)
+    zero_point = dtype(77) if is_constant else model.input([], dtype)
+    model.output(model.node("ConvInteger", padded, integers((2, 3, 3, 3), dtype), zero_point))
+    check_onnx(model)
+
+
 @pytest.mark.parametrize("zero_points", [integers(7, np.uint8), Input([7], np.uint8)])
 def test_a_zero_point_for_each_column(zero_points):
     b = integers((6, 7), np.uint8)
