@@ -152,8 +152,9 @@ void Inspect(const Flags& flags) {
   Inspection inspection = {flags.model, model.isa(), model.weight_bytes(),
                            model.variables(), model.requirements()};
   const EntryPoint& chosen = FindEntryPoint(model, flags.entry_point);
-  // Files and carries are for one entry point.
+  // Files, numbers and carries are for one entry point.
   const bool shows_all = flags.entry_point.empty() && flags.inputs.empty() &&
+                         flags.values.empty() && flags.ranges.empty() &&
                          flags.carries.empty();
   for (size_t i = 0; i < model.entry_points().size(); ++i) {
     if (shows_all || &model.entry_points()[i] == &chosen) {

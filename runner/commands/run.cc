@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <limits>
 #include <set>
 
 #include "runner/commands/json.h"
@@ -159,17 +161,22 @@ std::vector<OutputReport> RunForDumps(const Job& job, const Flags& flags) {
 std::string ValuesText(const OutputReport& output) {
   const size_t count = output.array.size();
   if (count == 0) return "empty";
-  std::string text =
-      output.info.quantization.scales.empty() ? "" : "dequantized ";
+  const bool is_quantized = !output.info.quantization.scales.empty();
+  // Six digits suit a measurement, but not an id or a count.
+  const auto digits =
+      std::setprecision(is_quantized || IsFloat(output.array.type())
+                            ? 6
+                            : std::numeric_limits<double>::digits10);
+  std::string text = is_quantized ? "dequantized " : "";
   if (count <= kMostValuesShown) {
     text += "values";
     for (size_t i = 0; i < count; ++i) {
-      text += Cat(" ", Dequantized(output.array, i, output.info));
+      text += Cat(" ", digits, Dequantized(output.array, i, output.info));
     }
     return text;
   }
   const auto& [min, mean, max, not_finite] = output.summary;
-  text += Cat("min ", min, ", mean ", mean, ", max ", max);
+  text += Cat(digits, "min ", min, ", mean ", Cat(mean), ", max ", max);
   return not_finite == 0 ? text : Cat(text, ", ", not_finite, " not finite");
 }
 

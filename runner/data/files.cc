@@ -123,8 +123,17 @@ void WriteFiles(const std::string& folder, const std::vector<NewFile>& files) {
 }
 
 void WriteFile(const std::string& path, const std::string& bytes) {
-  const File file(std::fopen(path.c_str(), "wb"));
-  if (!WriteAll(file, bytes)) Cannot("write", path);
+  // A rename would replace a link, a pipe or a device, such as /dev/stdout.
+  std::error_code ignored;
+  const auto status = std::filesystem::symlink_status(path, ignored);
+  if (exists(status) && !is_regular_file(status)) {
+    const File file(std::fopen(path.c_str(), "wb"));
+    if (!WriteAll(file, bytes)) Cannot("write", path);
+    return;
+  }
+  const Draft draft(path);
+  draft.Write(bytes);
+  draft.Publish();
 }
 
 std::string Sha256OfFile(const std::string& path) {

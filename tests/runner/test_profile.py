@@ -128,6 +128,25 @@ def test_the_report_stands_alone_and_keeps_names_as_text(work, hostile):
     assert page.text.count(HOSTILE[:-2].decode() + r"\x1b\xff") == 3
 
 
+@pytest.mark.parametrize("flag", ["--trace", "--report"])
+def test_a_write_that_fails_leaves_the_old_file(work, hostile, flag):
+    old = work.save(b"an earlier measurement")
+    before = set(work.folder.iterdir())
+    # With the signal ignored, a write past the limit fails as on a full disk.
+    limited = ["sh", "-c", 'trap "" XFSZ; exec prlimit --fsize=100 "$@"', "sh"]
+    result = runner.call("bench", hostile, "--runs", 1, flag, old, under=limited)
+    assert result.returncode == 1 and "cannot write" in result.stderr
+    assert old.read_bytes() == b"an earlier measurement"
+    assert set(work.folder.iterdir()) == before
+
+
+def test_a_trace_is_written_through_a_link(work, hostile):
+    target, link = work.save(b""), work.folder / "link"
+    link.symlink_to(target)
+    runner.output_of("bench", hostile, "--runs", 1, "--trace", link)
+    assert "traceEvents" in target.read_text()
+
+
 def test_a_file_that_cannot_be_written(work, hostile):
     result = runner.call("bench", hostile, "--runs", 1, "--report", work.folder / "no" / "r.html")
     assert result.returncode == 1 and "cannot write" in result.stderr

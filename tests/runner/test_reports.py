@@ -45,6 +45,17 @@ def test_entry_points(work):
     assert work.outputs(path, "--entry-point", "square", "--input", f"x={three}")[0] == [9]
 
 
+@pytest.mark.parametrize("flag", ["--value=a=1", "--range=a=0,1"])
+def test_inspect_takes_numbers_for_the_first_entry_point(work, flag):
+    model = Model()
+    for graph, name in [(model, "a"), (model.subgraph(), "b")]:
+        x = graph.input((1,), name=name)
+        graph.output(x)
+        graph.signature(f"takes_{name}", {name: x}, {"y": x})
+    (entry,) = runner.json_of("inspect", work.save(model), flag)["entry_points"]
+    assert entry["name"] == "takes_a"
+
+
 @pytest.mark.parametrize("name", ["fashion_f32.tflite", "fashion_int8.tflite"])
 def test_verify_compares_intermediates(models, name):
     result = runner.json_of("verify", models / name, "--input", models / "t_shirt.png", "--runs", 2)

@@ -181,6 +181,15 @@ def test_summary(work):
     assert text == "output 0 'x' float16 [12]: min -5, mean 0, max 5, 1 not finite\n"
 
 
+def test_integers_are_shown_whole(work):
+    def shown(values):
+        model = work.identity(values.shape, values.dtype)
+        return runner.output_of("run", model, "--input", work.save(values))
+
+    assert shown(np.int32([2147483647, -1234567])).endswith(": values 2147483647 -1234567\n")
+    assert "min 1234567, mean 1.23457e+06, max 1234577" in shown(np.arange(1234567, 1234578))
+
+
 @pytest.mark.parametrize("command", ["run", "bench", "inspect", "verify"])
 def test_names_cannot_steer_the_terminal_or_break_json(work, command):
     name = b'\x1b[2J\n"\\\xff\xc2\x9b\xe2\x80\xae' + "é".encode()
