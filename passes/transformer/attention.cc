@@ -325,9 +325,8 @@ absl::StatusOr<ValueId> BuildAttention(const AttentionPlan& plan,
   }
   Attention op = {plan.match.attrs};
   op.attrs.scale = static_cast<float>(plan.match.scale);
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId heads,
-      builder.Add(op, std::move(in), {.dims = plan.dims.ToDims()}));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId heads,
+                           builder.Add(op, in, {.dims = plan.dims.ToDims()}));
   return ops::AddReshape(builder, heads, plan.result);
 }
 
