@@ -4,6 +4,7 @@
 
 #include "engine/compile/describe.h"
 #include "engine/profile/profiler.h"
+#include "engine/run/arena_fence.h"
 #include "engine/run/frame.h"
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
@@ -47,6 +48,14 @@ absl::Status Frame::Run() {
       if (!nodes_[i].idle) {
         std::byte* const scratch =
             state.arena + scratch_offsets[i - segment.first_node];
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+        const size_t block =
+            segment.arena_storages.size() + i - segment.first_node;
+        const ArenaFence fence(
+            {state.arena,
+             program_.nodes[i].ends_segment() ? 0 : state.arena_bytes},
+            nodes_[i].bound, {scratch, state.block_bytes[block]});
+#endif
         const absl::Status status =
             workspace_.profiler ? ProfileNode(i, scratch) : RunNode(i, scratch);
         if (!status.ok()) [[unlikely]] {

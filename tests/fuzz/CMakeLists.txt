@@ -12,17 +12,24 @@ add_custom_target(weebill_fuzz_schemas DEPENDS all.bfbs)
 if(NOT WEEBILL_BUILD_FUZZER)
   set(exclude EXCLUDE_FROM_ALL)
 endif()
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS mutation/*.cc)
+add_library(weebill_mutation STATIC EXCLUDE_FROM_ALL ${sources})
+weebill_unite_folders(weebill_mutation)
+add_dependencies(weebill_mutation weebill_fuzz_schemas)
+target_compile_definitions(weebill_mutation PRIVATE
+  WEEBILL_FUZZ_SCHEMAS="${CMAKE_CURRENT_BINARY_DIR}/all.bfbs")
+# It is not under test, and would otherwise take longer than what is.
+target_compile_options(weebill_mutation PRIVATE -O1 -fno-sanitize=all)
+target_link_libraries(weebill_mutation PRIVATE weebill_schema weebill_memory weebill_protozero)
+
+file(GLOB sources CONFIGURE_DEPENDS main.cc targets/*.cc)
 add_executable(weebill_fuzzer ${exclude} ${sources})
 weebill_unite_folders(weebill_fuzzer)
-add_dependencies(weebill_fuzzer weebill_fuzz_schemas)
-target_compile_definitions(weebill_fuzzer PRIVATE
-  WEEBILL_FUZZ_SCHEMAS="${CMAKE_CURRENT_BINARY_DIR}/all.bfbs")
 
 add_library(weebill_npy OBJECT EXCLUDE_FROM_ALL
   ../../runner/data/array.cc ../../runner/data/npy.cc ../../runner/text.cc)
 target_link_libraries(weebill_npy PRIVATE weebill weebill_base)
-target_link_libraries(weebill_fuzzer PRIVATE weebill_engine weebill_npy weebill_protozero)
+target_link_libraries(weebill_fuzzer PRIVATE weebill_engine weebill_npy weebill_mutation)
 
 if(WEEBILL_BUILD_FUZZER)
   target_link_options(weebill_fuzzer PRIVATE -fsanitize=fuzzer)

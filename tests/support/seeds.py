@@ -22,7 +22,7 @@ def _format_of(content: bytes) -> str | None:
 def keep(arguments: Iterable[object]) -> None:
     """Each test gives its first file of each format, so the order of tests does not matter."""
     folder, test = os.environ.get("WEEBILL_FUZZ_SEEDS"), os.environ.get("PYTEST_CURRENT_TEST")
-    if not folder or not test:
+    if not folder or not test or "test_node_cases" in test:  # Those files are ONNX's.
         return
     name = f"{Path(test.partition('::')[0]).stem}-{zlib.crc32(test.encode()):08x}"
     for path in arguments:

@@ -6,16 +6,15 @@
 #include <initializer_list>
 #include <iterator>
 #include <limits>
-#include <random>
 
 namespace weebill::fuzz {
 
 // Seeded choices, which favour the numbers that find faults.
 class Dice {
  public:
-  explicit Dice(uint64_t seed) : random_(seed) {}
+  explicit Dice(uint64_t seed) : state_(seed) {}
 
-  size_t Below(size_t bound) { return bound == 0 ? 0 : random_() % bound; }
+  size_t Below(size_t bound) { return bound == 0 ? 0 : Next() % bound; }
   bool OneIn(size_t count) { return Below(count) == 0; }
 
   template <typename T>
@@ -45,7 +44,15 @@ class Dice {
   }
 
  private:
-  std::mt19937_64 random_;
+  // SplitMix64, which costs nothing to seed.
+  uint64_t Next() {
+    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+
+  uint64_t state_;
 };
 
 }  // namespace weebill::fuzz

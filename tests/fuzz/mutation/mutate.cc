@@ -36,6 +36,12 @@ size_t ElementCount(const Part& part) {
   return count;
 }
 
+bool HoldsIntegers(const Part& part) {
+  const bool is_list = part.form == Part::kNumbers && part.width > 1;
+  return (is_list || part.form == Part::kNumber) && !part.is_float &&
+         !part.bytes.empty();
+}
+
 // Makes one change to a tree.
 class Mutation {
  public:
@@ -48,6 +54,7 @@ class Mutation {
     if (parts_.empty()) return;
     Part& part = Choose();
     if (dice_.OneIn(12)) return Graft(part);
+    if (HoldsIntegers(part) && dice_.OneIn(4)) return ChangeEverywhere(part);
     if (part.present && dice_.OneIn(20)) {
       part.present = false;
       return;
@@ -158,6 +165,28 @@ class Mutation {
                      is_raw ? width == 4 && dice_.OneIn(3) : part.is_float);
     }
     if (old_elements != 0) ResizeData(old_elements, ElementCount(part));
+  }
+
+  // Changes a number wherever such a field has it, so that the types or the
+  // extents that had to agree still do.
+  void ChangeEverywhere(const Part& chosen) {
+    const int width = chosen.width;
+    const size_t at = dice_.Below(chosen.bytes.size() / width) * width;
+    const int64_t old = IntegerAt(chosen.bytes, at, width);
+    const std::string value = BytesOf(NewInteger(old, width));
+    for (Part* part : parts_) {
+      if (part->role != chosen.role || part->width != width) continue;
+      const size_t old_elements = ElementCount(*part);
+      for (size_t i = 0; i + width <= part->bytes.size(); i += width) {
+        if (IntegerAt(part->bytes, i, width) != old) continue;
+        part->bytes.replace(i, width, value, 0, width);
+        part->present = true;
+      }
+      const size_t elements = ElementCount(*part);
+      if (old_elements != 0 && elements != old_elements) {
+        ResizeData(old_elements, elements);
+      }
+    }
   }
 
   // If it was a constant's shape that changed, its data has to follow.

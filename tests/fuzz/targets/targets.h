@@ -10,8 +10,8 @@
 
 namespace weebill::fuzz {
 
-// Loads a model of any format, and runs it on the reference and tuned paths.
-void FuzzModel(std::string_view file);
+// Loads a model of any format, and runs it on the reference or a tuned path.
+void FuzzModel(std::string_view input);
 
 void FuzzNpy(std::string_view file);
 
