@@ -40,4 +40,14 @@ if(WEEBILL_BUILD_FUZZER)
       -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
       -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/not_counted.txt)
   endforeach()
+  # Parsing the same headers would be a third of this build.
+  foreach(part ops passes formats engine)
+    target_precompile_headers(weebill_${part} PRIVATE
+      <algorithm> <cmath> <map> <numeric> <absl/strings/str_cat.h>
+      ${PROJECT_SOURCE_DIR}/ops/graph_builder.h ${PROJECT_SOURCE_DIR}/ops/operator.h)
+  endforeach()
+  target_precompile_headers(weebill_reference PRIVATE
+    <algorithm> <cmath> ${PROJECT_SOURCE_DIR}/ops/tensor.h)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/formats/tflite/flex_options.cc
+    DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
