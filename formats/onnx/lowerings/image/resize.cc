@@ -72,8 +72,11 @@ absl::StatusOr<ValueIds> EntriesOf(const LowerContext& op, ValueId vector,
       builder.RequireEqual(shape[0], static_cast<int64_t>(count),
                            "the count of " + std::string(what)));
   const graph::Node* producer = op.Producer(vector);
-  const bool joined = producer != nullptr && shape[0].is_static() &&
-                      ops::As<ops::Concat>(*producer) != nullptr;
+  const bool joined = producer != nullptr &&
+                      ops::As<ops::Concat>(*producer) != nullptr &&
+                      std::ranges::all_of(producer->inputs, [&](ValueId part) {
+                        return graph::IsStatic(builder.shape(part));
+                      });
   ValueIds entries;
   const ValueIds parts = joined ? producer->inputs : ValueIds{vector};
   for (const ValueId part : parts) {
