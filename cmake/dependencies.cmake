@@ -57,18 +57,18 @@ macro(weebill_linked_dependency package repository tag debian_package)
   endif()
 endmacro()
 
-# oneTBB spreads the threads that wait for its mutexes over 2,048 lists, which
-# take 80 KB of the file and of memory. Our own copy serves few threads.
-function(weebill_shrink_tbb)
-  set(folder ${TBB_source}/src/tbb)
-  set(copy ${PROJECT_BINARY_DIR}/_deps/address_waiter.cpp)
-  file(READ ${folder}/address_waiter.cpp text)
-  string(REPLACE "num_address_waiters = 2 << 10" "num_address_waiters = 32" text "${text}")
+# Compiles a dependency's target with a copy of one file, in which a text is replaced.
+# In a release that lacks the text, nothing changes.
+function(weebill_patch target file old new)
+  get_target_property(folder ${target} SOURCE_DIR)
+  set(copy ${PROJECT_BINARY_DIR}/_deps/patched/${file})
+  file(READ ${folder}/${file} text)
+  string(REPLACE "${old}" "${new}" text "${text}")
   file(CONFIGURE OUTPUT ${copy} CONTENT "@text@" @ONLY)
-  get_target_property(sources tbb SOURCES)
-  list(TRANSFORM sources REPLACE "^address_waiter.cpp$" ${copy})
-  set_target_properties(tbb PROPERTIES SOURCES "${sources}")
-  target_compile_options(tbb PRIVATE -iquote${folder})
+  get_target_property(sources ${target} SOURCES)
+  list(TRANSFORM sources REPLACE "^${file}$" ${copy})
+  set_target_properties(${target} PROPERTIES SOURCES "${sources}")
+  target_compile_options(${target} PRIVATE -iquote${folder})
 endfunction()
 
 set(ABSL_PROPAGATE_CXX_STD ON CACHE BOOL "")
@@ -80,11 +80,17 @@ set(TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH ON CACHE BOOL "")
 # An app that adds us as a subdirectory may have brought its own.
 if(NOT TARGET absl::status)
   weebill_linked_dependency(absl abseil/abseil-cpp 20220623.1 abseil)
+  if(absl_source AND CMAKE_BUILD_TYPE STREQUAL "MinSizeRel")
+    # Our statuses hold no cords, but these lines would link 35 KB of code for them.
+    weebill_patch(absl_cord cord.cc "is_tree());\n  CordzInfo::MaybeUntrackCord(contents_.cordz_info());" "is_tree());")
+    weebill_patch(absl_statusor statusor.cc "status.ToString()" "status.message()")
+  endif()
 endif()
 if(NOT TARGET TBB::tbb)
   weebill_linked_dependency(TBB uxlfoundation/oneTBB v2021.8.0 onetbb)
   if(TBB_source)
-    weebill_shrink_tbb()
+    # These lists of waiting threads take 80 KB, and our own copy serves few threads.
+    weebill_patch(tbb address_waiter.cpp "num_address_waiters = 2 << 10" "num_address_waiters = 32")
   endif()
 endif()
 

@@ -14,6 +14,7 @@ target_link_options(weebill_options INTERFACE
 # What the library's folders share: includes from the root, and Abseil.
 add_library(weebill_base INTERFACE)
 target_include_directories(weebill_base INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(weebill_base SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(weebill_base INTERFACE
   weebill_options absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref
   absl::inlined_vector absl::status absl::statusor absl::strings absl::str_format)

@@ -7,7 +7,7 @@
 #include "formats/tflite/read_tflite.h"
 #include "formats/tosa/read_tosa.h"
 #include "graph/status.h"
-#include "ops/selection.h"
+#include "ops/left_out.h"
 
 namespace weebill::formats {
 namespace {
@@ -48,6 +48,13 @@ bool MayBeOnnx(std::string_view bytes) {
   return bytes.find_first_of("\x08\x12\x1a\x3a\x42") == 0;
 }
 
+[[maybe_unused]] absl::Status WithoutReader(const char* kind,
+                                            const char* option) {
+  return graph::Unsupported("the file looks like ", kind,
+                            ", but this build was made with ", option,
+                            " off; another build can convert it to a .wbm");
+}
+
 }  // namespace
 
 absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
@@ -56,14 +63,18 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
   const std::string_view bytes(file.as<char>().data(), file.bytes);
   if (native::IsNative(file)) return native::ReadNative(file, options);
   if (!ops::kKeepsAll) return ops::LeftOut("all formats but .wbm");
-  if (HasMagic(bytes, 4, "TFL3")) return tflite::ReadTflite(file, options);
-  if (HasMagic(bytes, 4, "TOSA")) {
-#ifdef WEEBILL_WITHOUT_TOSA
-    return graph::Unsupported(
-        "the file is a TOSA graph, but this build was made with WEEBILL_TOSA "
-        "off; another build can convert it to a .wbm");
+  if (HasMagic(bytes, 4, "TFL3")) {
+#if WEEBILL_TFLITE
+    return tflite::ReadTflite(file, options);
 #else
+    return WithoutReader("a TFLite model", "WEEBILL_TFLITE");
+#endif
+  }
+  if (HasMagic(bytes, 4, "TOSA")) {
+#if WEEBILL_TOSA
     return tosa::ReadTosa(file, options);
+#else
+    return WithoutReader("a TOSA graph", "WEEBILL_TOSA");
 #endif
   }
 
@@ -82,8 +93,12 @@ absl::StatusOr<graph::Module> ReadModel(const graph::Constant& file,
                           ": it looks like an HTML page, saved in place of "
                           "the file that it shows or links to");
   }
-  if (MayBeOnnx(bytes)) return onnx::ReadOnnx(file, options);
-  return graph::Invalid(kNoModel);
+  if (!MayBeOnnx(bytes)) return graph::Invalid(kNoModel);
+#if WEEBILL_ONNX
+  return onnx::ReadOnnx(file, options);
+#else
+  return WithoutReader("an ONNX model", "WEEBILL_ONNX");
+#endif
 }
 
 }  // namespace weebill::formats

@@ -25,6 +25,10 @@ list(FILTER baseline_sources EXCLUDE REGEX
 add_library(weebill_kernels STATIC ${baseline_sources})
 target_link_libraries(weebill_kernels PUBLIC weebill_base)
 weebill_unite_folders(weebill_kernels)
+# Every arm64 CPU has NEON, so an app has no use for the portable rows of the tables.
+if(CMAKE_BUILD_TYPE STREQUAL "MinSizeRel" AND neon IN_LIST isas)
+  target_compile_definitions(weebill_kernels PRIVATE WEEBILL_NEON_ONLY)
+endif()
 
 foreach(isa IN LISTS isas)
   set(ending ${isa})
@@ -40,10 +44,7 @@ foreach(isa IN LISTS isas)
   target_link_libraries(weebill_kernels_${isa} PRIVATE weebill_base weebill_hwy)
   # Optimised in debug builds too: an inline function left out of line here
   # could be the copy that the linker gives to a CPU without these instructions.
-  # Every arm64 CPU has NEON, so there the portable ones run only on request.
-  if(NOT (isa STREQUAL portable AND neon IN_LIST isas))
-    target_compile_options(weebill_kernels_${isa} PRIVATE ${${isa}_flags} -O2 ${weebill_without_lto})
-  endif()
+  target_compile_options(weebill_kernels_${isa} PRIVATE ${${isa}_flags} -O2 ${weebill_without_lto})
   target_compile_definitions(weebill_kernels_${isa} PRIVATE
     WEEBILL_SIMD_TARGET=${isa} HWY_DISABLE_PCLMUL_AES
     $<IF:$<STREQUAL:${isa},portable>,HWY_COMPILE_ONLY_SCALAR,HWY_COMPILE_ONLY_STATIC>)

@@ -2,16 +2,16 @@
 
 #include <utility>
 
+#include "ops/kernels/selection.h"
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"
-#include "ops/selection.h"
 
 namespace weebill::passes {
 namespace {
 
 template <typename Product>
 void AllowHalfIn(graph::Node& node, const ops::HalfGemmKernel& kernel) {
-  if (!ops::Keeps(Product::kName)) return;
+  if constexpr (!ops::Keeps(Product::kName)) return;
   if (const auto* product = ops::As<Product>(node)) {
     Product allowed = *product;
     allowed.half_gemm = &kernel;

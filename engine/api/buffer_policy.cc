@@ -1,19 +1,22 @@
 #include "weebill/buffer_policy.h"
 
 #include <cstdlib>
+#include <locale>
 #include <mutex>
+#include <sstream>
 
-#include "absl/strings/numbers.h"
 #include "engine/api/boundary.h"
 
 namespace weebill {
 namespace {
 
-bool Parse(const char* text, double& value) {
-  return absl::SimpleAtod(text, &value);
-}
-bool Parse(const char* text, int& value) {
-  return absl::SimpleAtoi(text, &value);
+// By the C++ runtime, since Abseil's tables for this take 15 KB.
+template <typename Number>
+bool Parse(const char* text, Number& value) {
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  char more = 0;
+  return stream >> value && !(stream >> more);
 }
 
 template <typename Number>

@@ -5,7 +5,7 @@
 
 #include "engine/api/boundary.h"
 #include "engine/load/source.h"
-#include "ops/selection.h"
+#include "ops/left_out.h"
 
 namespace weebill {
 namespace {

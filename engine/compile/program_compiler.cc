@@ -9,9 +9,9 @@
 #include "ops/control/control_flow.h"
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
+#include "ops/kernels/selection.h"
 #include "ops/movement/reshape.h"
 #include "ops/product/stored_weights.h"
-#include "ops/selection.h"
 #include "passes/half_products.h"
 #include "passes/passes.h"
 

@@ -9,7 +9,7 @@
 #include "engine/compile/compiled_model.h"
 #include "engine/load/cache.h"
 #include "formats/native/read_native.h"
-#include "ops/selection.h"
+#include "ops/kernels/selection.h"
 
 namespace weebill::engine {
 namespace {

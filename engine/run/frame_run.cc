@@ -8,6 +8,7 @@
 #include "engine/run/frame.h"
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
+#include "ops/left_out.h"
 
 namespace weebill::engine {
 namespace {
@@ -87,8 +88,10 @@ absl::Status Frame::RunByKind(int index, std::byte* scratch) {
     case ProgramNode::Kind::kReadDims:
       return RunReadDims(index);
     case ProgramNode::Kind::kIf:
+      if constexpr (!ops::Keeps("If")) return ops::LeftOut("If");
       return RunIf(index);
     case ProgramNode::Kind::kWhile:
+      if constexpr (!ops::Keeps("While")) return ops::LeftOut("While");
       return RunWhile(index);
     case ProgramNode::Kind::kView:
       break;

@@ -9,6 +9,7 @@
 #include "ops/control/control_flow.h"
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
+#include "ops/kernels/selection.h"
 
 namespace weebill::formats::native {
 namespace {
@@ -173,13 +174,19 @@ struct ControlOperator {
   absl::Status (*complete)(const Site& at);
 };
 
+template <typename T>
+consteval ControlOperator Control(size_t subgraphs,
+                                  absl::Status (*complete)(const Site& at)) {
+  return {T::kName, subgraphs, ops::IfKept(T::kName, complete)};
+}
+
 constexpr ControlOperator kControlOperators[] = {
-    {ops::If::kName, 2, CompleteIf},
-    {ops::While::kName, 2, CompleteWhile},
-    {ops::DimValues::kName, 0, CompleteDimValues},
-    {ops::ReadDims::kName, 0, CompleteReadDims},
-    {ops::ReadVariable::kName, 0, CompleteAccess<ops::ReadVariable>},
-    {ops::AssignVariable::kName, 0, CompleteAccess<ops::AssignVariable>},
+    Control<ops::If>(2, CompleteIf),
+    Control<ops::While>(2, CompleteWhile),
+    Control<ops::DimValues>(0, CompleteDimValues),
+    Control<ops::ReadDims>(0, CompleteReadDims),
+    Control<ops::ReadVariable>(0, CompleteAccess<ops::ReadVariable>),
+    Control<ops::AssignVariable>(0, CompleteAccess<ops::AssignVariable>),
 };
 
 const ControlOperator* FindControlOperator(std::string_view name) {

@@ -8,9 +8,11 @@
 #include "formats/native/attributes.h"
 #include "formats/native/control.h"
 #include "formats/native/operator_list.h"
+#include "ops/elementwise/binary.h"
+#include "ops/elementwise/unary.h"
+#include "ops/left_out.h"
 #include "ops/product/stored_weights.h"
 #include "ops/reference/elementwise/convert.h"
-#include "ops/selection.h"
 
 namespace weebill::formats::native {
 namespace {
@@ -46,17 +48,37 @@ Dim ApplyFunction(fb::DimKind kind, const Dim& a, const Dim& b) {
   }
 }
 
+// The schema's name for an elementwise operator's function, or null.
+const char* FunctionOf(const graph::Operator& read) {
+  const auto* op = static_cast<const ops::Op*>(&read);
+  if (const auto* unary = ops::As<ops::Unary>(op))
+    return schema::EnumNameUnaryFunction(unary->attrs.function);
+  const auto* binary = ops::As<ops::Binary>(op);
+  return binary != nullptr
+             ? schema::EnumNameBinaryFunction(binary->attrs.function)
+             : nullptr;
+}
+
+// Takes a name such as "kAdd".
+absl::Status CheckKept(const char* kind, const char* name) {
+  if (ops::kKeepsAll || name == nullptr || ops::Keeps(name))
+    return absl::OkStatus();
+  return ops::LeftOut(kind, name + 1);
+}
+
 absl::StatusOr<std::shared_ptr<const graph::Operator>> ReadOperator(
     std::string_view name, std::span<const uint8_t> attributes) {
-  if (IsControlOperator(name)) return nullptr;
   const StoredOperator* op = FindStoredOperator(name);
-  if (op == nullptr) {
+  if (op == nullptr && !IsControlOperator(name)) {
     return graph::Unsupported("version ", kFormatVersion,
                               " of the .wbm format has no such operator");
   }
-  if (op->read == nullptr) return ops::LeftOut("this operator");
+  if (!ops::Keeps(name)) return ops::LeftOut("this operator");
+  if (op == nullptr) return nullptr;
   WEEBILL_RETURN_IF_ERROR(CheckAttributes(*op, attributes));
-  return op->read(attributes.data());
+  std::shared_ptr<const graph::Operator> read = op->read(attributes.data());
+  WEEBILL_RETURN_IF_ERROR(CheckKept("the function ", FunctionOf(*read)));
+  return read;
 }
 
 void Widen(const graph::Constant& halves, void* floats) {
@@ -123,6 +145,8 @@ absl::Status ModelReader::ReadEncodings() {
   for (int i = 0; i < SizeOf(file_.model().encodings()); ++i) {
     const fb::Encoding& table = *file_.model().encodings()->Get(i);
     WEEBILL_RETURN_IF_ERROR(CheckEnum(table.element(), "element type"));
+    WEEBILL_RETURN_IF_ERROR(
+        CheckKept("the type ", schema::EnumNameElementType(table.element())));
     graph::Encoding& encoding =
         encodings_.emplace_back(graph::Encoding{table.element()});
     const std::span scales = file_.List(table.scales());

@@ -30,6 +30,8 @@
 
 #if defined(__x86_64__)
 #define WEEBILL_SIMD_ROWS(row) avx512::row, avx2::row, portable::row
+#elif defined(WEEBILL_NEON_ONLY)
+#define WEEBILL_SIMD_ROWS(row) neon::row
 #elif defined(__aarch64__)
 #define WEEBILL_SIMD_ROWS(row) neon::row, portable::row
 #else

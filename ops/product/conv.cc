@@ -1,11 +1,11 @@
 #include "ops/product/conv.h"
 
+#include "ops/left_out.h"
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
-#include "ops/selection.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -27,10 +27,10 @@ absl::StatusOr<TensorTypes> Conv::Infer(InferContext& in) const {
 
 KernelOr Conv::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) {
-    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
-                                 : LeftOut("integer products");
+    return kKeepsQuantized ? PrepareQuantized(*this, in)
+                           : LeftOut("integer products");
   }
-  if (!kKeepsFloatProducts) return LeftOut("float products");
+  if (!kKeepsFloats) return LeftOut("float products");
   if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference() && HasWeights(in)) {
     return PrepareFloatConv(*this, in);

@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "ops/left_out.h"
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/half/half_product.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
-#include "ops/selection.h"
 
 namespace weebill::ops {
 
@@ -36,10 +36,10 @@ absl::StatusOr<TensorTypes> MatMul::Infer(InferContext& in) const {
 
 KernelOr MatMul::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) {
-    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
-                                 : LeftOut("integer products");
+    return kKeepsQuantized ? PrepareQuantized(*this, in)
+                           : LeftOut("integer products");
   }
-  if (!kKeepsFloatProducts) return LeftOut("float products");
+  if (!kKeepsFloats) return LeftOut("float products");
   if (SuitsHalf(*this, in)) return PrepareHalf(*this, in);
   if (!in.wants_reference()) return PrepareFloatMatMul(*this, in);
   return MakeReferenceProduct(in, epilogue, [attrs = attrs](const auto& run) {

@@ -1,10 +1,10 @@
 #include "ops/product/transpose_conv.h"
 
+#include "ops/left_out.h"
 #include "ops/product/bind_shapes.h"
 #include "ops/product/float/prepare.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
-#include "ops/selection.h"
 #include "ops/window.h"
 
 namespace weebill::ops {
@@ -34,10 +34,10 @@ absl::StatusOr<TensorTypes> TransposeConv::Infer(InferContext& in) const {
 
 KernelOr TransposeConv::Prepare(const PrepareContext& in) const {
   if (!IsFloatProduct(in)) {
-    return kKeepsIntegerProducts ? PrepareQuantized(*this, in)
-                                 : LeftOut("integer products");
+    return kKeepsQuantized ? PrepareQuantized(*this, in)
+                           : LeftOut("integer products");
   }
-  if (!kKeepsFloatProducts) return LeftOut("float products");
+  if (!kKeepsFloats) return LeftOut("float products");
   // The kernel lists the filter's taps, which only a constant keeps in bounds.
   if (!in.wants_reference() && HasWeights(in) &&
       in.constant(kProductWeights) != nullptr) {

@@ -5,9 +5,9 @@
 #include "ops/fixed_point/look_up.h"
 #include "ops/fixed_point/rescale_map.h"
 #include "ops/fixed_point/rescaled_binary.h"
+#include "ops/kernels/selection.h"
 #include "ops/product/operands.h"
 #include "ops/product/quantized/quantized_product.h"
-#include "ops/selection.h"
 #include "passes/fixed_point/fixed_point.h"
 #include "passes/rewrites.h"
 
@@ -76,7 +76,8 @@ Proposal FuseRescaleIntoProduct(const GraphView& graph, const Node& node) {
 }
 
 Proposal FuseRescaledBinary(const GraphView& graph, const Node& node) {
-  if (!ops::Keeps(ops::Rescale::kName)) return Decline{"not in this build"};
+  if constexpr (!ops::Keeps(ops::Rescale::kName))
+    return Decline{"not in this build"};
   const auto* binary = IsPlainRescale(graph, &node)
                            ? MadeBy<ops::Binary>(graph, node.inputs[0])
                            : nullptr;

@@ -2,6 +2,7 @@
 
 #include "ops/kernels/elementwise/binary.h"
 #include "ops/kernels/elementwise/writers.h"
+#include "ops/kernels/selection.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace weebill::ops::WEEBILL_SIMD_TARGET {
@@ -172,20 +173,23 @@ HWY_INLINE Floats Prelu(Floats x, Floats slope) {
 template <typename T>
 constexpr BinaryMicrokernels kMicrokernels = {
     .add = Map<Apply<T, Add>>,
-    .subtract = Map<Apply<T, Subtract>>,
-    .multiply = Map<
-        std::conditional_t<sizeof(T) == 1, Int8Product, Apply<T, Multiply>>>,
-    .divide = Map<Apply<T, Divide>>,
-    .minimum = Map<Apply<T, Minimum>>,
-    .maximum = Map<Apply<T, Maximum>>,
-    .prelu = Map<Apply<T, Prelu>>,
-    .squared_difference = Map<Apply<T, SquaredDifference>>,
+    .subtract = IfKept("kSubtract", Map<Apply<T, Subtract>>),
+    .multiply =
+        IfKept("kMultiply", Map<std::conditional_t<sizeof(T) == 1, Int8Product,
+                                                   Apply<T, Multiply>>>),
+    .divide = IfKept("kDivide", Map<Apply<T, Divide>>),
+    .minimum = IfKept("kMinimum", Map<Apply<T, Minimum>>),
+    .maximum = IfKept("kMaximum", Map<Apply<T, Maximum>>),
+    .prelu = IfKept("kPrelu", Map<Apply<T, Prelu>>),
+    .squared_difference =
+        IfKept("kSquaredDifference", Map<Apply<T, SquaredDifference>>),
 };
 
 }  // namespace
 
 extern constinit const BinaryKernels kBinaryKernels = {
-    kIsaName, kIsa, kMicrokernels<float>, kMicrokernels<int8_t>};
+    kIsaName, kIsa, kMicrokernels<float>,
+    kKeepsQuantized ? kMicrokernels<int8_t> : BinaryMicrokernels()};
 
 }  // namespace weebill::ops::WEEBILL_SIMD_TARGET
 HWY_AFTER_NAMESPACE();

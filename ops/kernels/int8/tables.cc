@@ -6,22 +6,36 @@ namespace weebill::ops {
 std::span<const Int8GemmKernel> Int8GemmKernels() {
   static const Int8GemmKernel kTable[] = {
 #if defined(__x86_64__)
-      kInt8GemmAvx512Vnni, kInt8GemmAvx512, kInt8GemmAvx2,
+      kInt8GemmAvx512Vnni,
+      kInt8GemmAvx512,
+      kInt8GemmAvx2,
 #elif defined(__aarch64__)
-      kInt8GemmNeonI8mm, kInt8GemmNeonDot, kInt8GemmNeonPairs, kInt8GemmNeon,
+      kInt8GemmNeonI8mm,
+      kInt8GemmNeonDot,
+      kInt8GemmNeonPairs,
+      kInt8GemmNeon,
 #endif
-      kInt8GemmPortable};
+#ifndef WEEBILL_NEON_ONLY
+      kInt8GemmPortable,
+#endif
+  };
   return kTable;
 }
 
 std::span<const Int8DepthwiseKernel> Int8DepthwiseKernels() {
   static const Int8DepthwiseKernel kTable[] = {
 #if defined(__x86_64__)
-      kInt8DepthwiseAvx512Vnni, kInt8DepthwiseAvx512, kInt8DepthwiseAvx2,
+      kInt8DepthwiseAvx512Vnni,
+      kInt8DepthwiseAvx512,
+      kInt8DepthwiseAvx2,
 #elif defined(__aarch64__)
-      kInt8DepthwiseNeonDot, kInt8DepthwiseNeon,
+      kInt8DepthwiseNeonDot,
+      kInt8DepthwiseNeon,
 #endif
-      kInt8DepthwisePortable};
+#ifndef WEEBILL_NEON_ONLY
+      kInt8DepthwisePortable,
+#endif
+  };
   return kTable;
 }
 
@@ -30,9 +44,13 @@ std::span<const Int4GemmKernel> Int4GemmKernels() {
 #if defined(__x86_64__)
       kInt4GemmAvx2,
 #elif defined(__aarch64__)
-      kInt4GemmNeonDot, kInt4GemmNeon,
+      kInt4GemmNeonDot,
+      kInt4GemmNeon,
 #endif
-      kInt4GemmPortable};
+#ifndef WEEBILL_NEON_ONLY
+      kInt4GemmPortable,
+#endif
+  };
   return kTable;
 }
 
@@ -49,11 +67,15 @@ std::span<const DynamicRangeKernel> DynamicRangeKernels() {
 std::span<const RescaleKernel> RescaleKernels() {
   static const RescaleKernel kTable[] = {
 #if defined(__x86_64__)
-      kRescaleAvx512, kRescaleAvx2,
+      kRescaleAvx512,
+      kRescaleAvx2,
 #elif defined(__aarch64__)
       kRescaleNeon,
 #endif
-      kRescalePortable};
+#ifndef WEEBILL_NEON_ONLY
+      kRescalePortable,
+#endif
+  };
   return kTable;
 }
 

@@ -20,7 +20,9 @@ std::span<const TransposeMicrokernel> TransposeMicrokernels() {
 #elif defined(__aarch64__)
       {"copy neon", Isa::kNeon, neon::TransposeMatrix},
 #endif
+#ifndef WEEBILL_NEON_ONLY
       {"copy portable", Isa::kPortable, portable::TransposeMatrix},
+#endif
   };
   return kTable;
 }

@@ -10,7 +10,9 @@ std::span<const FloatGemmKernel> FloatGemmKernels() {
 #elif defined(__aarch64__)
       kFloatGemmNeon,
 #endif
+#ifndef WEEBILL_NEON_ONLY
       kFloatGemmPortable,
+#endif
   };
   return kTable;
 }
@@ -23,7 +25,9 @@ std::span<const FloatDepthwiseKernel> FloatDepthwiseKernels() {
 #elif defined(__aarch64__)
       kFloatDepthwiseNeon,
 #endif
+#ifndef WEEBILL_NEON_ONLY
       kFloatDepthwisePortable,
+#endif
       kFloatDepthwiseScalar,
   };
   return kTable;

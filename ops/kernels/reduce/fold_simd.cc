@@ -3,6 +3,7 @@
 #include "ops/kernels/elementwise/writers.h"
 #include "ops/kernels/reduce/combiners.h"
 #include "ops/kernels/reduce/fold.h"
+#include "ops/kernels/selection.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace weebill::ops::WEEBILL_SIMD_TARGET {
@@ -215,11 +216,13 @@ extern constinit const FoldKernels kFoldKernels = {
     .sum = FoldFloats<Sum>,
     .maximum = FoldFloats<Largest>,
     .minimum = Fold<Smallest, float, float>,
-    .sum_int8 = Fold<Sum, int8_t, int8_t>,
-    .sum_int8_to_float = Fold<Sum, int8_t, float>,
-    .sum_float_to_int8 = Fold<Sum, float, int8_t>,
-    .maximum_int8 = FoldBytes<Largest>,
-    .minimum_int8 = FoldBytes<Smallest>,
+    .sum_int8 = kKeepsQuantized ? Fold<Sum, int8_t, int8_t> : FoldMicrokernel(),
+    .sum_int8_to_float =
+        kKeepsQuantized ? Fold<Sum, int8_t, float> : FoldMicrokernel(),
+    .sum_float_to_int8 =
+        kKeepsQuantized ? Fold<Sum, float, int8_t> : FoldMicrokernel(),
+    .maximum_int8 = kKeepsQuantized ? FoldBytes<Largest> : FoldMicrokernel(),
+    .minimum_int8 = kKeepsQuantized ? FoldBytes<Smallest> : FoldMicrokernel(),
 };
 
 }  // namespace weebill::ops::WEEBILL_SIMD_TARGET
