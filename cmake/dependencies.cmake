@@ -91,6 +91,7 @@ if(NOT TARGET TBB::tbb)
   if(TBB_source)
     # These lists of waiting threads take 80 KB, and our own copy serves few threads.
     weebill_patch(tbb address_waiter.cpp "num_address_waiters = 2 << 10" "num_address_waiters = 32")
+    target_compile_options(tbb PRIVATE -U__TBB_USE_ITT_NOTIFY)  # Hooks for Intel's profilers.
   endif()
 endif()
 

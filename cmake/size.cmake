@@ -16,7 +16,8 @@ endif()
 
 add_compile_options(-Oz -fwhole-program-vtables -fvirtual-function-elimination)
 list(APPEND weebill_without_lto -fno-whole-program-vtables -fno-virtual-function-elimination)
-add_link_options(LINKER:-mllvm,-machine-outliner-reruns=3)
+add_link_options(LINKER:-mllvm,-machine-outliner-reruns=3 LINKER:-mllvm,-enable-merge-functions
+  LINKER:-mllvm,-enable-misched=false LINKER:-mllvm,-enable-post-misched=false)
 if(APPLE)
   return()
 endif()
@@ -24,7 +25,7 @@ endif()
 add_compile_options(-fomit-frame-pointer)
 # These need LLD. An outlined function costs about 28 bytes of unwind tables,
 # which the outliner does not count.
-add_link_options(LINKER:--icf=all,-O2 LINKER:-mllvm,-outliner-benefit-threshold=28)
+add_link_options(LINKER:--icf=all,-O2,--hash-style=gnu LINKER:-mllvm,-outliner-benefit-threshold=28)
 if(ANDROID)
   add_link_options(LINKER:--pack-dyn-relocs=android)  # From Android 6.
 else()

@@ -155,7 +155,8 @@ absl::Status ProgramCompiler::PrepareKernel(const Graph& graph,
                                             ProgramNode& prepared) {
   prepared.kind = KindOf(node);
   const ops::PrepareContext in(graph, node, options_.isa, weights_);
-  const auto* custom = ops::As<ops::Custom>(node);
+  const auto* custom =
+      ops::Keeps(ops::Custom::kName) ? ops::As<ops::Custom>(node) : nullptr;
   WEEBILL_ASSIGN_OR_RETURN(
       prepared.kernel,
       custom != nullptr ? options_.custom_operators.Prepare(custom->attrs, in)
