@@ -77,7 +77,6 @@ union Held {
   [[gnu::always_inline]] ~Held() {}
   T result;
 };
-Held(absl::Status) -> Held<absl::Status>;
 template <typename T>
 Held(absl::StatusOr<T>) -> Held<absl::StatusOr<T>>;
 
@@ -123,10 +122,11 @@ absl::Status WithContext(const absl::Status& status, std::string_view context);
 
 }  // namespace weebill::graph
 
-#define WEEBILL_RETURN_IF_ERROR(...)                      \
-  do {                                                    \
-    ::weebill::graph::internal::Held held{(__VA_ARGS__)}; \
-    if (!held.result.ok()) return std::move(held.result); \
+// Only for a status: the value in a `StatusOr` would never be destroyed.
+#define WEEBILL_RETURN_IF_ERROR(...)                                    \
+  do {                                                                  \
+    ::weebill::graph::internal::Held<absl::Status> held{(__VA_ARGS__)}; \
+    if (!held.result.ok()) return std::move(held.result);               \
   } while (false)
 
 #define WEEBILL_JOIN_TOKENS(a, b) a##b

@@ -1,6 +1,7 @@
 #ifndef WEEBILL_OPS_EPILOGUE_H_
 #define WEEBILL_OPS_EPILOGUE_H_
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct EpilogueStage {
     kNone,        // A unary function.
     kScalar,      // A constant of one element.
     kPerChannel,  // A constant with one element for each of the last axis.
-    kSameShape,   // A tensor of the result's shape, such as a residual.
+    kPerElement,  // A tensor of the result's shape, but for `short_by`.
   };
 
   Operand operand = Operand::kNone;
@@ -37,6 +38,8 @@ struct EpilogueStage {
   schema::BinaryFunction binary = {};
   int operand_input = -1;  // Among the inputs of the fused node.
   bool operand_first = false;
+  // How many of the result's last channels a float residual lacks.
+  int64_t short_by = 0;
 
   // If set, this operator of `ops/fixed_point/` stands for the function.
   std::shared_ptr<const Op> fixed_point;

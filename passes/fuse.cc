@@ -79,7 +79,7 @@ std::optional<EpilogueStage::Operand> OperandKind(const graph::Value& operand,
       count == result.back()) {
     return EpilogueStage::Operand::kPerChannel;
   }
-  if (shape == result) return EpilogueStage::Operand::kSameShape;
+  if (shape == result) return EpilogueStage::Operand::kPerElement;
   return std::nullopt;
 }
 
@@ -142,12 +142,16 @@ Proposal FuseThrough(const GraphView& graph, const Node& node, int through) {
     stage.operand_input = static_cast<int>(fused.inputs.size());
     stage.operand_first = through == 1;
     const bool is_residual =
-        stage.operand == EpilogueStage::Operand::kSameShape &&
+        stage.operand == EpilogueStage::Operand::kPerElement &&
         stage.binary == schema::BinaryFunction::kAdd &&
         result.element == ElementType::kFloat32 &&
         ops::As<ops::Conv>(*producer) != nullptr;
     fused.inputs.push_back(is_residual ? WithoutZeroChannels(graph, operand)
                                        : operand);
+    if (is_residual) {
+      const Dim channels = graph.type(fused.inputs.back()).shape.back();
+      stage.short_by = (result.shape.back() - channels).value();
+    }
   }
   ops::Epilogue epilogue = *before;
   epilogue.stages.push_back(std::move(stage));

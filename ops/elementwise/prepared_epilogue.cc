@@ -31,17 +31,9 @@ struct BinaryStage {
 using TileFunction = std::variant<UnaryMap, BinaryStage>;
 
 bool IsResidual(const EpilogueStage& stage) {
-  return stage.operand == Operand::kSameShape &&
+  return stage.operand == Operand::kPerElement &&
          stage.binary == schema::BinaryFunction::kAdd &&
          stage.result.element == ElementType::kFloat32;
-}
-
-// The last channels of the result, which a residual lacks.
-int64_t ShortBy(const EpilogueStage& stage, const PrepareContext& in) {
-  if (!IsResidual(stage) || in.output_type().rank() == 0) return 0;
-  return (in.output_type().shape.back() -
-          in.input(stage.operand_input).type.shape.back())
-      .value();
 }
 
 // Takes a leading PReLU or leaky ReLU, as a slope for each channel.
@@ -59,7 +51,7 @@ std::vector<float> TakeSlopes(Stages& stages, const PrepareContext& in) {
     slopes.assign(shape.back().value(), stage.alpha);
   } else {
     if (stage.binary != schema::BinaryFunction::kPrelu || stage.operand_first ||
-        stage.operand == Operand::kSameShape) {
+        stage.operand == Operand::kPerElement) {
       return {};
     }
     const float* given =
@@ -123,13 +115,12 @@ TileFunction TakeFunction(Stages& stages, const Encoding& source,
       reference::IsPerTensorInt8(source)) {
     return map.TableFor(operand.constant->data.get(), stage.operand_first);
   }
-  const int64_t short_by = ShortBy(stage, in);
-  if (map.tuned() && short_by == 0) {
+  if (map.tuned() && stage.short_by == 0) {
     const OutputRange range = TakeClamps(stages, stage.result);
     map.SetClamp(range.min, range.max);
   }
   return BinaryStage{std::move(map), stage.operand, stage.operand_input,
-                     stage.operand_first, short_by};
+                     stage.operand_first, stage.short_by};
 }
 
 UnaryMap* AsTable(TileFunction& function) {
@@ -160,7 +151,7 @@ BinaryOperand OperandFor(const BinaryStage& stage, const RunContext& in,
                          const OutputTile& tile) {
   const Tensor& operand = in.input(stage.input);
   if (stage.operand == Operand::kScalar) return {operand.data, 0, true};
-  const int64_t stride = stage.operand == Operand::kSameShape
+  const int64_t stride = stage.operand == Operand::kPerElement
                              ? tile.row_length - stage.short_by
                              : 0;
   return {ElementAt(operand.data, *operand.encoding,
@@ -199,8 +190,8 @@ absl::StatusOr<PreparedEpilogue> PreparedEpilogue::Make(
   const bool is_gemm = able == MicrokernelStages::kFloatGemm;
   if (!stages.empty() && IsResidual(stages.front()) &&
       (is_gemm || (able == MicrokernelStages::kResidualThenClamp &&
-                   ShortBy(stages.front(), in) == 0))) {
-    prepared.residual_short_by_ = ShortBy(stages.front(), in);
+                   stages.front().short_by == 0))) {
+    prepared.residual_short_by_ = stages.front().short_by;
     prepared.residual_input_ = stages.front().operand_input;
     stages = stages.subspan(1);
   }
@@ -227,7 +218,7 @@ PreparedEpilogue PreparedEpilogue::After(UnaryMap& producer,
 
 bool PreparedEpilogue::reads_whole_tensors() const {
   return residual_input_ >= 0 ||
-         (has_tile_functions() && functions_->Takes(Operand::kSameShape));
+         (has_tile_functions() && functions_->Takes(Operand::kPerElement));
 }
 
 void PreparedEpilogue::ApplyToRange(const RunContext& in, int64_t begin,

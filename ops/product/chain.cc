@@ -369,7 +369,7 @@ KernelOr Chain::Prepare(const PrepareContext& in) const {
                .input_count = own.input_count()});
     WEEBILL_ASSIGN_OR_RETURN(member.kernel, conv.Prepare(own));
     for (const EpilogueStage& stage : conv.epilogue.stages) {
-      if (stage.operand == EpilogueStage::Operand::kSameShape) {
+      if (stage.operand == EpilogueStage::Operand::kPerElement) {
         member.banded_inputs |= 1U << stage.operand_input;
       }
     }

@@ -6,17 +6,16 @@
 #include <cstdint>
 #include <cstring>
 
+#include "ops/kernels/inner_loop.h"
+
 // Keeps the arrays that a short loop walks in registers.
 #define WEEBILL_INT8_UNROLL _Pragma("GCC unroll 32")
 
-// For a function that holds an inner loop. On each architecture, one of GCC's
-// passes costs such a loop registers: it copies sums about, or it moves all the
-// loads to the top.
-#if defined(__clang__)
-#define WEEBILL_INT8_INNER_LOOP [[gnu::noinline, gnu::flatten]]
-#elif defined(__x86_64__)
+// For a function that holds an inner loop. On Arm, GCC's scheduling would cost
+// it registers, by moving all the loads to the top.
+#if defined(__clang__) || defined(__x86_64__)
 #define WEEBILL_INT8_INNER_LOOP \
-  [[gnu::noinline, gnu::flatten, gnu::optimize("no-tree-coalesce-vars")]]
+  [[gnu::noinline, gnu::flatten]] WEEBILL_KEEP_SUMS_IN_PLACE
 #else
 #define WEEBILL_INT8_INNER_LOOP \
   [[gnu::noinline, gnu::flatten, gnu::optimize("no-schedule-insns")]]

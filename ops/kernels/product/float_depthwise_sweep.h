@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include "ops/kernels/inner_loop.h"
 #include "ops/kernels/product/float_kernels.h"
 #include "ops/kernels/product/float_vector.h"
 
@@ -232,14 +233,10 @@ class Sweep {
   Vec sums_[kLines * kOpen];
 };
 
-// On x86 every register is in use, and this pass of GCC's would spill the sums.
 template <typename V, int kTaps, int kStride, int kLines>
-#if defined(__x86_64__) && !defined(__clang__)
-[[gnu::optimize("no-tree-coalesce-vars")]]
-#endif
-[[gnu::noinline]] void SweepGroups(const FloatDepthwise& conv, const Span& span,
-                                   const LineGroup* groups,
-                                   const LineGroup* end) {
+WEEBILL_KEEP_SUMS_IN_PLACE [[gnu::noinline]] void SweepGroups(
+    const FloatDepthwise& conv, const Span& span, const LineGroup* groups,
+    const LineGroup* end) {
   using Sweeper = Sweep<V, kTaps, kStride, kLines>;
   typename Sweeper::Stack stack;
   stack.min = V::Splat(conv.min);
