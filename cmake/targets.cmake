@@ -16,11 +16,12 @@ add_library(weebill_base INTERFACE)
 target_include_directories(weebill_base INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(weebill_base SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(weebill_base INTERFACE
-  weebill_options absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref
+  weebill_options absl::cleanup absl::function_ref absl::hash
   absl::inlined_vector absl::status absl::statusor absl::strings absl::str_format)
 
-# With CMAKE_UNITY_BUILD, compiles each of a target's folders as one unit, which
-# takes a third of the time. So file-local names must differ within a folder.
+# With CMAKE_UNITY_BUILD, compiles each folder of the second level, such as
+# formats/onnx, as one unit with all below it. That takes a quarter of the time,
+# but file-local names must differ within such a folder.
 function(weebill_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -31,7 +32,7 @@ function(weebill_unite_folders target)
       continue()
     endif()
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
-    cmake_path(GET path PARENT_PATH folder)
+    string(REGEX MATCH "^[^/]+/([^/]+/)?" folder ${path})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

@@ -12,7 +12,7 @@
 namespace weebill::ops {
 namespace {
 
-constexpr double kDepthwiseTermsPerNanosecond = 40;
+constexpr double kInt8DepthwiseTermsPerNanosecond = 40;
 // An epilogue follows after about this many outputs, while they are in cache.
 constexpr int64_t kOutputsPerTile = 16 << 10;
 constexpr int64_t kMostLinesPerTile = 16;
@@ -51,7 +51,7 @@ class Int8DepthwiseConvKernel final : public PackedKernel<DepthwiseGeometry> {
          .channel_unit = channels,
          .pixels_per_row = shape.width.output,
          .cost = ProductCost(shape.output_pixels() * channels, shape.taps(),
-                             kDepthwiseTermsPerNanosecond)},
+                             kInt8DepthwiseTermsPerNanosecond)},
         in.threads};
     g.lines_per_tile =
         std::clamp<int64_t>(kOutputsPerTile / (shape.width.output * channels),

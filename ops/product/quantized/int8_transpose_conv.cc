@@ -15,14 +15,14 @@ namespace weebill::ops {
 namespace {
 
 // A tap of a phase, and how many input pixels before the output's own it reads.
-struct Tap {
+struct PhaseTap {
   int64_t index;  // In the filter.
   int64_t rows_back;
   int64_t columns_back;
 };
 
-struct Phase {
-  std::vector<Tap> taps;
+struct PackedPhase {
+  std::vector<PhaseTap> taps;
   PackedWeights weights;
 };
 
@@ -35,7 +35,7 @@ struct TransposeConvGeometry {
 
 // Some pixels of one phase, side by side in one line.
 struct PixelRun {
-  const Phase& phase;
+  const PackedPhase& phase;
   int64_t image;
   int64_t row;  // Of the input, for the taps that go back by none.
   int64_t column;
@@ -46,11 +46,11 @@ class Int8TransposeConvKernel final
     : public PackedKernel<TransposeConvGeometry> {
  public:
   Int8TransposeConvKernel(const schema::TransposeConvT& attrs,
-                          OutputStage stage, std::vector<Phase> phases)
+                          OutputStage stage, std::vector<PackedPhase> phases)
       : PackedKernel(std::move(stage)),
         attrs_(attrs),
         phases_(std::move(phases)) {
-    for (const Phase& phase : phases_)
+    for (const PackedPhase& phase : phases_)
       depth_ = std::max(depth_, GemmDepth(phase.weights.depth()));
     rows_per_call_ = RowsPerCall(depth_);
   }
@@ -93,7 +93,8 @@ class Int8TransposeConvKernel final
     const ConvShape& shape = in.geometry<TransposeConvGeometry>().shape;
     const ConvAxis& width = shape.width;
     const int64_t y = line % shape.height.output + shape.height.pad;
-    const Phase* phases = &phases_[y % shape.height.stride * width.stride];
+    const PackedPhase* phases =
+        &phases_[y % shape.height.stride * width.stride];
     for (int64_t start = 0; start < width.stride; ++start) {
       for (int64_t x = start; x < width.output;
            x += rows_per_call_ * width.stride) {
@@ -141,16 +142,16 @@ class Int8TransposeConvKernel final
   }
 
   schema::TransposeConvT attrs_;
-  std::vector<Phase> phases_;
+  std::vector<PackedPhase> phases_;
   int64_t depth_ = 0;  // The largest of the phases'.
   int64_t rows_per_call_ = 0;
 };
 
-std::vector<Phase> SortTaps(const schema::TransposeConvT& attrs, int64_t height,
-                            int64_t width) {
+std::vector<PackedPhase> SortTaps(const schema::TransposeConvT& attrs,
+                                  int64_t height, int64_t width) {
   const int64_t down = attrs.height.stride();
   const int64_t across = attrs.width.stride();
-  std::vector<Phase> phases(down * across);
+  std::vector<PackedPhase> phases(down * across);
   for (int64_t index = 0; index < height * width; ++index) {
     const int64_t y = index / width * attrs.height.dilation();
     const int64_t x = index % width * attrs.width.dilation();
@@ -169,8 +170,8 @@ KernelOr MakeInt8TransposeConv(const schema::TransposeConvT& attrs,
   const int64_t channels = shape[0];
   const int64_t length = shape[3];
   const Constant stored = Int8Weights(in);
-  std::vector<Phase> phases = SortTaps(attrs, shape[1], shape[2]);
-  for (Phase& phase : phases) {
+  std::vector<PackedPhase> phases = SortTaps(attrs, shape[1], shape[2]);
+  for (PackedPhase& phase : phases) {
     // A phase without taps gives the bias, through one weight that is zero.
     const int64_t depth = std::max<int64_t>(phase.taps.size() * length, 1);
     std::vector<int8_t> values(channels * depth, stage.weight_zero_point());

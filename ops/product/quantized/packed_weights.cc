@@ -11,7 +11,7 @@
 namespace weebill::ops {
 namespace {
 
-constexpr double kTermsPerNanosecond = 80;
+constexpr double kInt8TermsPerNanosecond = 80;
 
 // The input of one call should stay in the first cache, but too few rows would
 // not repay the staging of the weights. Both limits suit every tile's height.
@@ -44,8 +44,8 @@ ProductWork GemmWork(int tile_rows, int64_t rows, int64_t channels,
       .row_unit = tile_rows,
       .channel_unit = groups > 1 ? channels / groups : 2 * kInt8PanelChannels,
       .least_rows = 2 * kRowMultiple,
-      .cost =
-          ProductCost((rows + 2) * channels, depth + 4, kTermsPerNanosecond)};
+      .cost = ProductCost((rows + 2) * channels, depth + 4,
+                          kInt8TermsPerNanosecond)};
 }
 
 void PackedMatrix::Multiply(const RunContext& in, const OutputStage& stage,
