@@ -55,10 +55,7 @@ nb::tuple NodesOf(const Model& model, nb::handle entry_point) {
   return ToTuple(ValueOf(model.Nodes(OwnedKey(entry_point).get())), ToNodeInfo);
 }
 
-nb::object CacheErrorOf(const Model& model) {
-  const Status& status = model.cache_status();
-  return status.ok() ? nb::none() : Printable(status.message());
-}
+void CheckCache(const Model& model) { Check(model.cache_status()); }
 
 nb::tuple DefaultBufferPolicy() {
   const BufferPolicy policy = ValueOf(BufferPolicy::Default());
@@ -116,7 +113,7 @@ void DefineModel(nb::module_& module) {
       .def("isa", [](const Model& model) { return IsaName(model.isa()); })
       .def("fp16_arithmetic", &Model::fp16_arithmetic)
       .def("weight_bytes", &Model::weight_bytes)
-      .def("cache_error", CacheErrorOf);
+      .def("check_cache", CheckCache);
   module.def("load", LoadModel, kAny, nb::arg("options"));
   module.def("convert", ConvertModel, kAny, kAny, nb::arg("options"));
 }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._custom import CustomOperator
+from ._errors import Error
 from ._executor import Executor
 from ._info import ConvertReport, EntryPoint, ImageLayout, NodeInfo, TensorInfo
 from ._options import BufferPolicy, Limits
@@ -154,9 +155,13 @@ class Model:
         return self._core.weight_bytes()
 
     @property
-    def cache_error(self) -> str | None:
+    def cache_status(self) -> Error | None:
         """Why the model could not be kept in `cache_dir`, if so. It has loaded all the same."""
-        return self._core.cache_error()
+        try:
+            self._core.check_cache()
+        except Error as error:
+            return error
+        return None
 
     def __repr__(self) -> str:
         source = self._source

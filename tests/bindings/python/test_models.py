@@ -74,8 +74,10 @@ def test_every_source_gives_the_same_model(rng, tmp_path):
         gc.collect()
         assert_equal(executor.run([images])["scores"], expected)
     cached = weebill.Model(models.FASHION, cache_dir=tmp_path / "cache")
-    assert cached.cache_error is None and list((tmp_path / "cache").glob("*.wbm"))
-    assert weebill.Model(models.FASHION, cache_dir=converted).cache_error
+    assert cached.cache_status is None and list((tmp_path / "cache").glob("*.wbm"))
+    assert isinstance(
+        weebill.Model(models.FASHION, cache_dir=converted).cache_status, weebill.Error
+    )
     assert weebill.convert(models.FASHION, converted, float16_weights=True).float16_weights > 0
 
 

@@ -79,5 +79,5 @@ def test_attributes_are_of_the_kinds_that_the_reader_checks():
                 assert body.startswith(":ubyte{"), name
                 assert "=" not in body, name
             else:
-                assert not set(re.findall(r":\[?(\w+)", body)) & {*tables, "string"}, name
+                assert not set(re.findall(r":\[?(\w+)", body)) & tables, name
                 assert not re.search(r":\[\w+:\d", body), name

@@ -45,6 +45,12 @@ public struct Normalization: Sendable {
   public init(mean: Float, deviation: Float) {
     self.init(mean: SIMD3(repeating: mean), deviation: SIMD3(repeating: deviation))
   }
+
+  /// Takes 0 to `black` and 255 to `white`.
+  public static func toRange(black: Float, white: Float) -> Normalization {
+    let step = 255 / (white - black)
+    return Normalization(mean: -black * step, deviation: step)
+  }
 }
 
 /// How a picture becomes an input. The steps happen in the order of these properties. Coordinates

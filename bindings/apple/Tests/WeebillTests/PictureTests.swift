@@ -81,7 +81,7 @@ final class PictureTests: XCTestCase {
     _ expected: [Float], _ picture: Picture, _ options: PictureOptions = .init(), line: UInt = #line
   ) throws {
     var options = options
-    options.normalization = options.normalization ?? Normalization(mean: 0, deviation: 1)
+    options.normalization = options.normalization ?? .toRange(black: 0, white: 255)
     try executor.setPicture(0, picture, options: options)
     try executor.run()
     try assertHolds(executor.output(0), expected, accuracy: 1, line: line)

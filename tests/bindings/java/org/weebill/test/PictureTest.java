@@ -58,7 +58,7 @@ public final class PictureTest {
   public void takesEachOption() {
     assertFills(new float[] {50, 60, 70, 10, 20, 30}, pair, raw().mirror(true));
     assertFills(new float[] {30, 20, 10, 70, 60, 50}, pair, raw().channelOrder(ChannelOrder.BGR));
-    assertFills(new float[] {30, 40, 50}, pair, raw().size(1, 1));
+    assertFills(new float[] {30, 40, 50}, pair, raw().width(1).height(1));
     assertFills(new float[] {50, 60, 70}, pair, raw().region(1.5f, 0.5f, 1, 1, 0));
     assertFills(new float[] {50, 60, 70, 10, 20, 30}, pair, raw().region(1, 0.5f, 2, 1, 180));
     assertFills(
@@ -71,11 +71,12 @@ public final class PictureTest {
     assertFills(new float[] {50, 60, 70}, pair, outside.repeatEdges(true));
 
     Picture spike = new Picture(PixelFormat.GREY, 3, 1, buffer(0, 90, 0));
-    assertFills(new float[] {90, 90, 90}, spike, raw().size(1, 1));
+    assertFills(new float[] {90, 90, 90}, spike, raw().width(1).height(1));
     // What Pillow gives.
-    assertFills(new float[] {38.6f, 38.6f, 38.6f}, spike, raw().size(1, 1).antialias(true));
     assertFills(
-        new float[] {90, 90, 90}, spike, raw().size(1, 1).antialias(true).fit(Fit.CROP));
+        new float[] {38.6f, 38.6f, 38.6f}, spike, raw().width(1).height(1).antialias(true));
+    assertFills(
+        new float[] {90, 90, 90}, spike, raw().width(1).height(1).antialias(true).fit(Fit.CROP));
   }
 
   @Test
@@ -87,7 +88,7 @@ public final class PictureTest {
     assertArrayEquals(new float[] {2, 1}, transform.toFrame(0, 2), 1e-6f);
     assertArrayEquals(new float[] {1, 0, 2, 1}, transform.toFrame(0, 1, 1, 2), 1e-6f);
 
-    transform = executor.setPicture("image", pair, raw().size(2, 3).fit(Fit.LETTERBOX));
+    transform = executor.setPicture("image", pair, raw().width(2).height(3).fit(Fit.LETTERBOX));
     assertArrayEquals(new float[] {0, -1, 2, 2}, transform.toFrame(0, 0, 2, 3), 1e-6f);
     assertEquals(2, executor.setPicture("image", pair).getWidth());
   }
@@ -114,7 +115,7 @@ public final class PictureTest {
   }
 
   private static PictureOptions raw() {
-    return new PictureOptions().normalization(0, 1);
+    return new PictureOptions().normalizationToRange(0, 255);
   }
 
   private static Plane plane(int... samples) {

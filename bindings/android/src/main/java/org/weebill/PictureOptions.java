@@ -57,12 +57,16 @@ public final class PictureOptions {
   }
 
   /**
-   * For an input whose size is dynamic. If both are 0 it takes the region's size, and if one is,
-   * the region's proportions.
+   * For an input whose size is dynamic. If this and the height are 0 it takes the region's size,
+   * and if one is, the region's proportions.
    */
-  public PictureOptions size(int width, int height) {
-    this.width = width;
-    this.height = height;
+  public PictureOptions width(int pixels) {
+    width = pixels;
+    return this;
+  }
+
+  public PictureOptions height(int pixels) {
+    height = pixels;
     return this;
   }
 
@@ -104,7 +108,13 @@ public final class PictureOptions {
     return this;
   }
 
-  /** The same for each of three channels, in the input's order. */
+  /** A normalization that takes 0 to {@code black} and 255 to {@code white}. */
+  public PictureOptions normalizationToRange(float black, float white) {
+    float step = 255 / (white - black);
+    return normalization(-black * step, step);
+  }
+
+  /** A mean and a deviation for each of three channels, in the input's order. */
   public PictureOptions normalization(float[] mean, float[] deviation) {
     if (mean.length != 3 || deviation.length != 3) {
       throw WeebillException.invalid(
