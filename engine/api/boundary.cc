@@ -73,10 +73,13 @@ absl::Status CheckValid(const Shape& shape) {
                         " elements");
 }
 
+size_t AlignmentOf(ElementType type) {
+  return type == ElementType::kComplex64 ? sizeof(float) : ElementSize(type);
+}
+
 absl::Status CheckView(const TensorView& tensor) {
   WEEBILL_RETURN_IF_ERROR(CheckValid(tensor.type()));
   WEEBILL_RETURN_IF_ERROR(CheckValid(tensor.shape()));
-  const size_t size = ElementSize(tensor.type());
   const size_t bytes = UsedBytes(tensor);
   const size_t given = tensor.data() == nullptr ? 0 : tensor.bytes();
   if (given < bytes) {
@@ -84,8 +87,7 @@ absl::Status CheckView(const TensorView& tensor) {
                           tensor.shape().ToString(), " needs ", bytes,
                           " bytes, but the memory has ", given);
   }
-  const size_t alignment =
-      tensor.type() == ElementType::kComplex64 ? size / 2 : size;
+  const size_t alignment = AlignmentOf(tensor.type());
   if (bytes > 0 &&
       reinterpret_cast<uintptr_t>(tensor.data()) % alignment != 0) {
     return graph::Invalid("the memory is not aligned to ", alignment, " bytes");

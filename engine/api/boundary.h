@@ -42,7 +42,8 @@ auto Guard(const Function& function) noexcept
 
 absl::Status CheckValid(ElementType type);
 absl::Status CheckValid(const Shape& shape);
-// Both, and that the memory is aligned and long enough.
+size_t AlignmentOf(ElementType type);
+// That the type and shape are valid, and the memory aligned and long enough.
 absl::Status CheckView(const TensorView& tensor);
 
 // The bytes that a view's shape covers.

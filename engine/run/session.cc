@@ -92,10 +92,10 @@ absl::Status Session::SetOutput(Key key, void* data, size_t bytes) {
   const std::vector<TensorInfo>& outputs = entry_point().outputs;
   WEEBILL_ASSIGN_OR_RETURN(const int index, FindOutput(key));
   const TensorInfo& output = outputs[index];
-  if (reinterpret_cast<uintptr_t>(data) % ElementSize(output.type) != 0) {
+  const size_t alignment = AlignmentOf(output.type);
+  if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
     return graph::Invalid("the memory for output '", output.name,
-                          "' is not aligned to ", ElementSize(output.type),
-                          " bytes");
+                          "' is not aligned to ", alignment, " bytes");
   }
   for (const CarriedInput& carried : carried_) {
     if (data != nullptr && selected_ == carrying_entry_ &&

@@ -167,7 +167,7 @@ absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, ValueIds inputs,
                                   int axis) {
   Concat concat;
   concat.attrs.axis = axis;
-  return builder.Add(concat, std::move(inputs));
+  return builder.Add(concat, inputs);
 }
 
 }  // namespace weebill::ops

@@ -17,9 +17,9 @@ TEST(LayerNormTest, MatchesWithAndWithoutEachInput) {
     const ValueId residual = net.Input({-1, -1});
     const ValueId scale = net.Input({-1});
     const ValueId bias = net.Input({-1});
-    const auto norm = [&](bool rms, ValueIds inputs) {
+    const auto norm = [&](bool rms, const ValueIds& inputs) {
       const ops::LayerNorm op = {{.epsilon = 1e-3F, .rms = rms}};
-      return net.builder().Add(op, std::move(inputs)).value();
+      return net.builder().Add(op, inputs).value();
     };
     return ValueIds{
         norm(false, {x}), norm(true, {x, scale}),
