@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/errors.h"
 #include "graph/status.h"
 
 namespace weebill::formats {
@@ -31,11 +32,10 @@ absl::Status CheckName(const std::string& name, std::span<const Port> ports,
   std::string choices;
   for (const Port& port :
        ports.first(std::min(ports.size(), kMaxChoicesListed))) {
-    absl::StrAppend(&choices, choices.empty() ? "'" : ", '", port.name, "'");
+    choices += Joined({choices.empty() ? "'" : ", '", port.name, "'"});
   }
   if (ports.size() > kMaxChoicesListed) {
-    absl::StrAppend(&choices, " and ", ports.size() - kMaxChoicesListed,
-                    " more");
+    choices += Joined({" and ", ports.size() - kMaxChoicesListed, " more"});
   }
   return graph::MakeError(
       absl::StatusCode::kNotFound,
@@ -45,7 +45,7 @@ absl::Status CheckName(const std::string& name, std::span<const Port> ports,
 
 std::string SymbolName(size_t axis, size_t rank) {
   if (rank == 4) return {"nhwc"[axis]};
-  return axis == 0 ? "n" : absl::StrCat("d", axis);
+  return axis == 0 ? "n" : Joined({"d", axis});
 }
 
 absl::StatusOr<std::vector<int64_t>> ChosenShape(const DeclaredInput& input,
@@ -120,8 +120,7 @@ absl::StatusOr<graph::ValueId> AddEntryInput(ops::GraphBuilder& builder,
   absl::StatusOr<graph::ValueId> value =
       AddInputOrConstant(builder, input, options, ports);
   if (value.ok()) return value;
-  return graph::WithContext(value.status(),
-                            absl::StrCat("input '", input.port.name, "'"));
+  return InNamed(value.status(), "input", input.port.name);
 }
 
 std::vector<int> ChosenOutputs(const ReadOptions& options,

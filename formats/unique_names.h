@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "absl/strings/str_cat.h"
+#include "formats/errors.h"
 #include "graph/hash_map.h"
 
 namespace weebill::formats {
@@ -15,7 +15,7 @@ class UniqueNames {
   std::string Claim(const std::string& name) {
     std::string unique = name;
     while (!repeats_.emplace(unique, 0).second) {
-      unique = absl::StrCat(name, "#", ++repeats_[name]);
+      unique = Joined({name, "#", ++repeats_[name]});
     }
     return unique;
   }

@@ -7,10 +7,9 @@
 #include <memory>
 #include <utility>
 
+#include "formats/movement.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 #include "ops/window.h"
 
 namespace weebill::formats {
@@ -33,15 +32,6 @@ struct PlaneWindow {
   int64_t gap;
 };
 
-Term PadAxis(ops::GraphBuilder& builder, ValueId input, int axis,
-             const Dim& before, const Dim& after) {
-  const int rank = builder.rank(input);
-  graph::Dims counts(2 * rank);
-  counts[axis] = before;
-  counts[rank + axis] = after;
-  return builder.Add(ops::Pad{}, {input}, {.dims = std::move(counts)});
-}
-
 // Gives [batch * planes, height, width, groups * taps * group_size].
 Term StackPlanes(ops::GraphBuilder& builder, ValueId volumes,
                  const PlaneWindow& window, int groups, const Dim& group_size) {
@@ -49,9 +39,9 @@ Term StackPlanes(ops::GraphBuilder& builder, ValueId volumes,
   WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(shape[4], group_size * groups,
                                                "the input's channel count"));
   WEEBILL_ASSIGN_OR_RETURN(
-      volumes, ops::AddReshape(builder, volumes,
-                               {shape[0], shape[1],
-                                shape[2] * shape[3] * groups, group_size}));
+      volumes,
+      Reshaped(builder, volumes,
+               {shape[0], shape[1], shape[2] * shape[3] * groups, group_size}));
   const Dim last_tap = window.first + (window.taps - 1) * window.gap;
   const Dim before = Max(-Min(window.first, last_tap), 0);
   const Dim end =
@@ -59,18 +49,18 @@ Term StackPlanes(ops::GraphBuilder& builder, ValueId volumes,
   WEEBILL_ASSIGN_OR_RETURN(volumes,
                            PadAxis(builder, volumes, kDepthAxis, before,
                                    Max(end - shape[kDepthAxis], 0)));
-  ValueIds parts(window.taps);
+  ValueIds parts;
   for (int64_t tap = 0; tap < window.taps; ++tap) {
     const Dim start = before + window.first + tap * window.gap;
-    WEEBILL_ASSIGN_OR_RETURN(
-        parts[tap], ops::AddSlice(builder, volumes, kDepthAxis,
-                                  {start, window.planes, window.step}));
+    WEEBILL_ASSIGN_OR_RETURN(parts.emplace_back(),
+                             SliceAxis(builder, volumes, kDepthAxis, start,
+                                       window.planes, window.step));
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId stacked,
                            ops::AddConcat(builder, std::move(parts), 3));
-  return ops::AddReshape(builder, stacked,
-                         {shape[0] * window.planes, shape[2], shape[3],
-                          group_size * groups * window.taps});
+  return Reshaped(builder, stacked,
+                  {shape[0] * window.planes, shape[2], shape[3],
+                   group_size * groups * window.taps});
 }
 
 // How a convolution slides along a depth of `extent`.
@@ -89,14 +79,13 @@ Term ConvolvePlanes(ops::GraphBuilder& builder,
                     std::shared_ptr<const ops::Op> conv, int groups,
                     const PlaneWindow& window, ValueIds inputs,
                     ops::NodeArgs args) {
-  const Dim batch = builder.shape(inputs[0])[0];
+  const Dim batch = ExtentOf(builder, inputs[0], 0);
   const Shape filter = builder.shape(inputs[1]);
   WEEBILL_ASSIGN_OR_RETURN(
       inputs[0], StackPlanes(builder, inputs[0], window, groups, filter[4]));
-  WEEBILL_ASSIGN_OR_RETURN(
-      inputs[1], ops::AddReshape(
-                     builder, inputs[1],
-                     {filter[0], filter[1], filter[2], filter[3] * filter[4]}));
+  WEEBILL_ASSIGN_OR_RETURN(inputs[1], Reshaped(builder, inputs[1],
+                                               {filter[0], filter[1], filter[2],
+                                                filter[3] * filter[4]}));
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueIds images,
       builder.AddNode(
@@ -104,7 +93,7 @@ Term ConvolvePlanes(ops::GraphBuilder& builder,
   Shape shape = builder.shape(images[0]);
   shape[0] = window.planes;
   shape.insert(shape.begin(), batch);
-  return ops::AddReshape(builder, images[0], std::move(shape));
+  return Reshaped(builder, images[0], shape);
 }
 
 // Follows each plane with `stride - 1` planes of zeros.
@@ -113,11 +102,11 @@ Term SpreadPlanes(ops::GraphBuilder& builder, ValueId volumes, int64_t stride) {
   Shape shape = builder.shape(volumes);
   Shape split = shape;
   split.insert(split.begin() + kDepthAxis + 1, 1);
-  WEEBILL_ASSIGN_OR_RETURN(volumes, ops::AddReshape(builder, volumes, split));
+  WEEBILL_ASSIGN_OR_RETURN(volumes, Reshaped(builder, volumes, split));
   WEEBILL_ASSIGN_OR_RETURN(
       volumes, PadAxis(builder, volumes, kDepthAxis + 1, 0, stride - 1));
   shape[kDepthAxis] *= stride;
-  return ops::AddReshape(builder, volumes, std::move(shape));
+  return Reshaped(builder, volumes, shape);
 }
 
 }  // namespace
@@ -127,7 +116,7 @@ Term AddVolumeConv(ops::GraphBuilder& builder, const ops::Conv& conv,
                    ops::NodeArgs args) {
   WEEBILL_ASSIGN_OR_RETURN(
       const PlaneWindow window,
-      DepthWindow(depth, builder.shape(inputs[0])[kDepthAxis],
+      DepthWindow(depth, ExtentOf(builder, inputs[0], kDepthAxis),
                   builder.shape(inputs[1])));
   return ConvolvePlanes(builder, ops::MakeOp(conv), conv.attrs.groups, window,
                         std::move(inputs), std::move(args));

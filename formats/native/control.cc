@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "formats/errors.h"
 #include "graph/check.h"
 #include "ops/control/control_flow.h"
 #include "ops/control/dim_values.h"
@@ -223,8 +224,8 @@ absl::Status RequireFit(const TensorType& actual, const TensorType& wanted,
     if (dim == actual.shape[axis] || PlaceAmong(free, dim)) continue;
     WEEBILL_RETURN_IF_ERROR(
         graph::Require({graph::Check::Kind::kEqual, actual.shape[axis], dim,
-                        absl::StrCat("a value's extent on axis ", axis)},
-                       "node '" + node.name + "'", checks));
+                        Joined({"a value's extent on axis ", axis})},
+                       Joined({"node '", node.name, "'"}), checks));
   }
   return absl::OkStatus();
 }

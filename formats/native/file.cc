@@ -36,12 +36,6 @@ absl::StatusOr<Header> ReadHeader(const graph::Constant& file) {
 
 }  // namespace
 
-absl::Status CheckIndex(int64_t index, size_t count, std::string_view kind) {
-  if (index >= 0 && index < count) return absl::OkStatus();
-  return graph::Invalid("there is no ", kind, " ", index, ": the count is ",
-                        count);
-}
-
 absl::StatusOr<File> File::Open(const graph::Constant& bytes) {
   WEEBILL_ASSIGN_OR_RETURN(const Header header, ReadHeader(bytes));
   File file;

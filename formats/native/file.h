@@ -7,15 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "formats/errors.h"
 #include "formats/flatbuffer.h"
 #include "formats/native/header.h"
 #include "graph/constant.h"
 #include "graph/status.h"
 
 namespace weebill::formats::native {
-
-// Fails unless there is a `kind` with this index.
-absl::Status CheckIndex(int64_t index, size_t count, std::string_view kind);
 
 template <typename Enum>
 absl::Status CheckEnum(Enum value, std::string_view kind) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/errors.h"
 #include "formats/native/control.h"
 #include "ops/product/stored_weights.h"
 
@@ -37,7 +38,8 @@ class GraphReader {
       const absl::Status status = ReadNode(*table_.nodes()->Get(i), node);
       if (status.ok()) continue;
       return graph::WithContext(
-          status, node.op ? Describe(node) : "node '" + node.name + "'");
+          status,
+          node.op ? Describe(node) : Joined({"node '", node.name, "'"}));
     }
     for (const int32_t index : file_.List(table_.outputs())) {
       WEEBILL_ASSIGN_OR_RETURN(const ValueId id, ValueAt(index));
@@ -84,7 +86,9 @@ class GraphReader {
   }
 
   absl::Status ReadNode(const fb::Node& table, graph::Node& node) {
-    node.name = file_.Text(table.name());
+    // Each of its checks copies the name.
+    constexpr size_t kLongestNodeName = 2048;
+    node.name = file_.Text(table.name()).substr(0, kLongestNodeName);
     WEEBILL_RETURN_IF_ERROR(model_.builder().CountNode());
     WEEBILL_ASSIGN_OR_RETURN(node.op, model_.OperatorAt(table.op()));
     WEEBILL_RETURN_IF_ERROR(ReadArguments(table, node));

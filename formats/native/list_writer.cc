@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "formats/errors.h"
 #include "formats/native/attributes.h"
 #include "formats/native/control.h"
 #include "formats/native/operator_list.h"
@@ -59,7 +60,7 @@ uint32_t ListWriter::Intern(List<T>& list, std::string key,
 }
 
 uint32_t ListWriter::AddExpression(fb::DimKind kind, int64_t a, int64_t b) {
-  return Intern(dims_, absl::StrCat(static_cast<int>(kind), " ", a, " ", b),
+  return Intern(dims_, Joined({static_cast<int>(kind), " ", a, " ", b}),
                 [&] { return fb::CreateDim(out_, kind, a, b); });
 }
 
@@ -106,9 +107,9 @@ uint32_t ListWriter::AddEncoding(const graph::Encoding& encoding) {
   graph::Quantization kept;
   if (encoding.quantized()) kept = *encoding.quantization;
   if (kept.scales.size() == 1) kept.axis = 0;
-  std::string key = absl::StrCat(
-      static_cast<int>(encoding.element), " ", kept.axis, " ", kept.block_size,
-      " ", BytesOf(kept.scales), BytesOf(kept.zero_points));
+  std::string key = Joined({static_cast<int>(encoding.element), " ", kept.axis,
+                            " ", kept.block_size, " ", BytesOf(kept.scales),
+                            BytesOf(kept.zero_points)});
   return Intern(encodings_, std::move(key), [&] {
     if (std::ranges::count(kept.zero_points, 0) == kept.scales.size()) {
       kept.zero_points.clear();
@@ -123,7 +124,7 @@ uint32_t ListWriter::AddEncoding(const graph::Encoding& encoding) {
 uint32_t ListWriter::AddType(const graph::TensorType& type) {
   const uint32_t encoding = AddEncoding(type);
   const std::vector<uint32_t> shape = AddDims(type.shape);
-  return Intern(types_, absl::StrCat(encoding, " ", BytesOf(shape)), [&] {
+  return Intern(types_, Joined({encoding, " ", BytesOf(shape)}), [&] {
     return fb::CreateType(out_, encoding, WriteList(out_, shape));
   });
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "formats/errors.h"
 #include "formats/native/attributes.h"
 #include "formats/native/control.h"
 #include "formats/native/operator_list.h"
@@ -186,8 +187,7 @@ absl::Status ModelReader::ReadOperators() {
     const std::string_view name = TextOf(table.name());
     auto op = ReadOperator(name, file_.List(table.attributes()));
     if (!op.ok()) {
-      return graph::WithContext(op.status(),
-                                "operator '" + std::string(name) + "'");
+      return InNamed(op.status(), "operator", name);
     }
     operators_.push_back(*std::move(op));
   }
@@ -258,7 +258,7 @@ absl::StatusOr<graph::Value> ModelReader::ReadConstant(
   WEEBILL_ASSIGN_OR_RETURN(value.type, TypeAt(table.type()));
   absl::StatusOr<graph::Constant> data = ReadData(table, value.type);
   if (!data.ok()) {
-    return graph::WithContext(data.status(), "constant '" + value.name + "'");
+    return InNamed(data.status(), "constant", value.name);
   }
   data->layout = table.layout();
   value.constant = *std::move(data);

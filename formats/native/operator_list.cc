@@ -148,8 +148,6 @@ constexpr StoredOperator kStoredOperators[] = {
 
 }  // namespace
 
-std::span<const StoredOperator> StoredOperators() { return kStoredOperators; }
-
 const StoredOperator* FindStoredOperator(std::string_view name) {
   const auto* found =
       std::ranges::find(kStoredOperators, name, &StoredOperator::name);

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include "flatbuffers/flatbuffers.h"
@@ -24,11 +23,8 @@ struct StoredOperator {
   flatbuffers::TypeFunction fields;
 };
 
-// All that a file can hold, but for those of ops/control/, which depend on the
-// rest of the model.
-std::span<const StoredOperator> StoredOperators();
-
-// Null if the list lacks it.
+// Null if a file cannot hold the operator. Also for those of ops/control/,
+// which depend on the rest of the model.
 const StoredOperator* FindStoredOperator(std::string_view name);
 
 }  // namespace weebill::formats::native

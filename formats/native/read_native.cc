@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/errors.h"
 #include "formats/native/graph_reader.h"
 #include "formats/ports.h"
 
@@ -141,7 +142,7 @@ absl::Status ApplyToInputs(ModelReader& model, const ReadOptions& options,
     graph::Value& input = entry.graph.values[ids[i]];
     const absl::Status status = ApplyToInput(model, options, ports[i], input);
     if (!status.ok()) {
-      return graph::WithContext(status, "input '" + ports[i].name + "'");
+      return InNamed(status, "input", ports[i].name);
     }
     if (input.constant) continue;
     entry.graph.inputs.push_back(ids[i]);

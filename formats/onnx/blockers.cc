@@ -1,52 +1,52 @@
 #include "formats/onnx/blockers.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "formats/errors.h"
 #include "formats/onnx/operator_table.h"
 
 namespace weebill::formats::onnx {
 namespace {
 
-// How many nodes have each blocker.
-using Blockers = std::map<std::string, int>;
-
 std::string WhyUnknown(const NodeMessage& node, int64_t opset) {
   std::string name = node.OperatorName();
-  const std::span<const Lowering* const> rows = FindLowerings(name);
+  const std::vector<const Lowering*> rows = FindLowerings(name);
   if (rows.empty()) return name;
   if (opset == 0) return name + ", whose domain is not imported";
   if (node.domain.empty() && opset > kNewestOpset) {
-    return absl::StrCat("opset ", opset, ", which is newer than ",
-                        kNewestOpset);
+    return Joined({"opset ", opset, ", which is newer than ", kNewestOpset});
   }
   Opsets all = rows[0]->opsets;
   for (const Lowering* row : rows) {
     all = {std::min(all.first, row->opsets.first),
            std::max(all.last, row->opsets.last)};
   }
-  return absl::StrCat(name, " in opset ", opset, ", outside ", all.first,
-                      " to ", all.last);
+  return Joined(
+      {name, " in opset ", opset, ", outside ", all.first, " to ", all.last});
 }
 
 // `known` is sorted.
 void CheckAttributeNames(const NodeMessage& node, const Names& known,
-                         Blockers& blockers) {
+                         MissingOperators& blockers) {
+  // The name is repeated for each attribute.
+  constexpr size_t kLongestOperatorName = 200;
+  const std::string name = node.OperatorName().substr(0, kLongestOperatorName);
   for (const Attribute& attribute : node.attributes) {
     if (std::ranges::binary_search(known, attribute.name)) continue;
-    ++blockers[absl::StrCat(node.OperatorName(), " with the attribute '",
-                            std::string(attribute.name), "'")];
+    blockers.Add(Joined({name, " with the attribute '", attribute.name, "'"}),
+                 !node.domain.empty());
   }
 }
 
-void CheckOperator(const NodeMessage& node, int64_t opset, Blockers& blockers) {
+void CheckOperator(const NodeMessage& node, int64_t opset,
+                   MissingOperators& blockers) {
   const Lowering* row = FindLowering(node, opset);
   if (row == nullptr) {
-    ++blockers[WhyUnknown(node, opset)];
+    blockers.Add(WhyUnknown(node, opset), !node.domain.empty());
   } else if (!node.attributes.empty()) {
     Names known = AttributeWords(*row);
     for (std::string_view& word : known) word = word.substr(0, word.find('!'));
@@ -98,8 +98,7 @@ absl::Status CheckSupported(const ModelMessage& model,
   const auto add = [&](const GraphMessage& graph, const FunctionMessage* in) {
     for (const NodeMessage& node : graph.nodes) waiting.emplace_back(&node, in);
   };
-  Blockers blockers;
-  std::string_view hint;
+  MissingOperators blockers;
   std::set<const FunctionMessage*> called;
   while (!waiting.empty()) {
     const auto [node, function] = waiting.back();
@@ -112,20 +111,10 @@ absl::Status CheckSupported(const ModelMessage& model,
       CheckAttributeNames(*node, callee->attribute_names, blockers);
       if (called.insert(callee).second) add(callee->body, callee);
     } else {
-      const size_t before = blockers.size();
       CheckOperator(*node, OpsetOf(*node, model, function), blockers);
-      if (blockers.size() > before && !node->domain.empty()) {
-        hint = ops::kCustomOperatorHint;
-      }
     }
   }
-  if (blockers.empty()) return absl::OkStatus();
-  std::string list;
-  for (const auto& [text, count] : blockers) {
-    absl::StrAppend(&list, list.empty() ? "" : ", ", text, " (", count,
-                    count == 1 ? " node)" : " nodes)");
-  }
-  return Unsupported("the model uses unsupported operators: ", list, hint);
+  return blockers.status();
 }
 
 }  // namespace weebill::formats::onnx

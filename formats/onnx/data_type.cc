@@ -3,6 +3,7 @@
 #include <iterator>
 #include <optional>
 
+#include "formats/errors.h"
 #include "graph/status.h"
 
 namespace weebill::formats::onnx {
@@ -57,7 +58,7 @@ const DataTypeRow* RowOf(DataType type) {
 
 std::string DataTypeName(DataType type) {
   if (const DataTypeRow* row = RowOf(type)) return row->name;
-  return absl::StrCat("number ", static_cast<int64_t>(type));
+  return Joined({"number ", static_cast<int64_t>(type)});
 }
 
 absl::StatusOr<ElementType> InnerElement(DataType type) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "formats/errors.h"
 #include "formats/onnx/blockers.h"
 #include "formats/onnx/node_state.h"
 #include "ops/movement/long_extents.h"
@@ -12,10 +13,31 @@
 namespace weebill::formats::onnx {
 namespace {
 
+// Each of our nodes and values copies its name.
+constexpr size_t kLongestName = 512;
+
+// Of the attributes' values, which a lowering copies or walks.
+size_t ElementsIn(const AttributesByName& attributes) {
+  size_t count = 0;
+  for (const auto& [name, value] : attributes) {
+    count +=
+        value->integers.size() + value->reals.size() + value->strings.size();
+    if (value->kind == Attribute::Kind::kString) count += value->bytes.size();
+  }
+  return count;
+}
+
+// Of the values from `first` on.
+size_t ScalesFrom(const graph::Graph& graph, ValueId first) {
+  size_t count = 0;
+  for (const graph::Value& value : std::span(graph.values).subspan(first)) {
+    if (value.type.quantized()) count += value.type.quantization->scales.size();
+  }
+  return count;
+}
+
 // Many exporters leave a node's name out.
 std::string NameOfNode(const NodeMessage& node) {
-  // Each of our nodes and values copies it.
-  constexpr size_t kLongestName = 512;
   const auto output = std::ranges::find_if_not(
       node.outputs, [](std::string_view name) { return name.empty(); });
   return std::string(
@@ -23,6 +45,12 @@ std::string NameOfNode(const NodeMessage& node) {
 }
 
 }  // namespace
+
+ValueIds ValuesOf(const Bindings& bindings) {
+  ValueIds values;
+  for (const Binding& binding : bindings) values.push_back(binding.value);
+  return values;
+}
 
 absl::Status ModelState::Charge(size_t steps) {
   constexpr size_t kStepsForAnyFile = 1 << 19;
@@ -39,6 +67,11 @@ absl::Status ModelState::Charge(size_t steps) {
 
 void GraphReader::Define(std::string_view name, Binding binding) {
   bindings_[name] = std::move(binding);
+}
+
+void GraphReader::NameValue(ValueId value, std::string_view name) {
+  builder_.Rename(
+      value, model_.names.Claim(std::string(name.substr(0, kLongestName))));
 }
 
 absl::StatusOr<Binding> GraphReader::AddTensor(const StoredTensor& tensor) {
@@ -60,10 +93,9 @@ absl::StatusOr<Binding> GraphReader::Find(std::string_view name) {
   }
   const absl::StatusOr<Binding> constant = AddTensor(stored->second);
   if (!constant.ok()) {
-    return graph::WithContext(constant.status(),
-                              "initializer '" + std::string(name) + "'");
+    return InNamed(constant.status(), "initializer", name);
   }
-  builder_.Rename(constant->value, model_.names.Claim(std::string(name)));
+  NameValue(constant->value, name);
   return bindings_[name] = *constant;
 }
 
@@ -131,6 +163,7 @@ absl::Status GraphReader::ReadNode(const NodeMessage& node) {
   }
   WEEBILL_ASSIGN_OR_RETURN(AttributesByName attributes,
                            ResolveAttributes(node));
+  WEEBILL_RETURN_IF_ERROR(model_.Charge(ElementsIn(attributes)));
   const auto first_new = static_cast<ValueId>(builder_.graph().values.size());
   const FunctionMessage* function = IsRegistered(node, model_.custom_operators)
                                         ? nullptr
@@ -141,11 +174,15 @@ absl::Status GraphReader::ReadNode(const NodeMessage& node) {
           ? CallFunction(node, *function, inputs, std::move(attributes))
           : NodeState(*this, node, std::move(inputs), std::move(attributes))
                 .Lower());
+  if (function == nullptr) {
+    WEEBILL_RETURN_IF_ERROR(
+        model_.Charge(ScalesFrom(builder_.graph(), first_new)));
+  }
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (!Needs(node.outputs[i])) continue;
     if (ValueId& value = outputs[i].value; value >= first_new) {
       WEEBILL_ASSIGN_OR_RETURN(value, ops::AddShortExtents(builder_, value));
-      builder_.Rename(value, model_.names.Claim(std::string(node.outputs[i])));
+      NameValue(value, node.outputs[i]);
     }
     Define(node.outputs[i], std::move(outputs[i]));
   }
@@ -163,17 +200,14 @@ absl::StatusOr<Bindings> GraphReader::Read(const Names& outputs) {
     --model_.depth;
     builder_.set_scope(std::move(scope));  // A copy could throw.
   };
+  WEEBILL_RETURN_IF_ERROR(model_.Charge(graph_.reading_steps));
   needed_ = FindNeeded(graph_, outputs);
-  WEEBILL_RETURN_IF_ERROR(model_.Charge(
-      graph_.nodes.size() + graph_.inputs.size() + outputs.size() + 1));
   for (const NodeMessage* node : needed_.nodes) {
-    WEEBILL_RETURN_IF_ERROR(model_.Charge(
-        node->inputs.size() + node->outputs.size() + node->attributes.size()));
     builder_.set_scope(NameOfNode(*node));
     if (const absl::Status status = ReadNode(*node); !status.ok()) {
       return graph::WithContext(status,
-                                absl::StrCat("node '", NameOfNode(*node), "' (",
-                                             node->OperatorName(), ")"));
+                                Joined({"node '", NameOfNode(*node), "' (",
+                                        node->OperatorName(), ")"}));
     }
   }
   Bindings results;

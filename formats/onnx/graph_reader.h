@@ -30,6 +30,8 @@ struct Binding {
 
 using Bindings = std::vector<Binding>;
 
+ValueIds ValuesOf(const Bindings& bindings);
+
 // What the graphs of one reading of a model share.
 struct ModelState {
   const ModelMessage& file;
@@ -39,6 +41,7 @@ struct ModelState {
   // node is in `second_branches`. `guesses` lists such nodes as they are met.
   std::set<const NodeMessage*> second_branches;
   std::vector<const NodeMessage*> guesses;
+  std::set<const NodeMessage*> guessed;  // The same, for looking up.
   UniqueNames names;
   const ops::CustomRegistry* custom_operators = nullptr;
   int depth = 0;  // Of the graphs that are being read.
@@ -81,6 +84,7 @@ class GraphReader {
   }
 
  private:
+  void NameValue(ValueId value, std::string_view name);
   absl::Status ReadNode(const NodeMessage& node);
   absl::StatusOr<AttributesByName> ResolveAttributes(
       const NodeMessage& node) const;

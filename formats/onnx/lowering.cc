@@ -6,40 +6,29 @@
 
 #include "formats/onnx/node_state.h"
 #include "formats/onnx/sizes.h"
-#include "ops/movement/reshape.h"
 #include "ops/reference/elementwise/elements.h"
 
 namespace weebill::formats::onnx {
 
 using AttributeKind = Attribute::Kind;
 
-ops::GraphBuilder& LowerContext::builder() const {
-  return state_.reader().builder();
-}
+LowerContext::LowerContext(NodeState& state)
+    : NodeInputs(state.reader().builder(), ValuesOf(state.inputs())),
+      state_(state) {}
 
 std::string_view LowerContext::op_type() const { return state_.node().op_type; }
 
 int LowerContext::opset() const { return state_.opset(); }
 
-const ValueIds& LowerContext::inputs() const { return state_.input_values(); }
-
 DataType LowerContext::data_type(int i) const {
   return state_.inputs()[i].type;
-}
-
-absl::Status LowerContext::ExpectRank(int i, int min_rank, int max_rank) const {
-  if (!has_input(i)) return Invalid("input ", i, " is left out, but is needed");
-  if (rank(i) >= min_rank && rank(i) <= max_rank) return absl::OkStatus();
-  return Invalid("input ", i, " is ", ToString(type(i)),
-                 ", but must have rank ", min_rank,
-                 min_rank == max_rank ? "" : absl::StrCat(" to ", max_rank));
 }
 
 absl::StatusOr<std::vector<int64_t>> LowerContext::ConstantInts(
     int i, std::string_view what) const {
   WEEBILL_RETURN_IF_ERROR(ExpectRank(i, 0, graph::kMaxRank));
   const std::optional<graph::Constant> data = builder().constant(input(i));
-  const TensorType stored = type(i);
+  const TensorType& stored = type(i);
   if (!data || !ops::reference::IsPlainInteger(stored)) {
     return builder().StaticValuesOf(input(i), what);
   }
@@ -51,24 +40,6 @@ absl::StatusOr<std::vector<int64_t>> LowerContext::ConstantInts(
   return values;
 }
 
-absl::StatusOr<std::vector<float>> LowerContext::ConstantFloats(
-    int i, std::string_view what) const {
-  WEEBILL_RETURN_IF_ERROR(ExpectRank(i, 0, graph::kMaxRank));
-  const std::optional<graph::Constant> data = builder().constant(input(i));
-  const TensorType stored = type(i);
-  if (!data) {
-    return Unsupported(what, " must be known at load, but '",
-                       state_.node().inputs[i], "' is a computed ",
-                       ToString(stored));
-  }
-  std::vector<float> values(ElementCount(stored.shape).value());
-  for (int64_t at = 0; at < std::ssize(values); ++at) {
-    values[at] = static_cast<float>(
-        ops::reference::LoadNumber(data->data.get(), stored.element, at));
-  }
-  return values;
-}
-
 absl::StatusOr<ValueId> LowerContext::ScalarInput(int i,
                                                   std::string_view what) const {
   WEEBILL_RETURN_IF_ERROR(ExpectRank(i, 0, graph::kMaxRank));
@@ -76,7 +47,7 @@ absl::StatusOr<ValueId> LowerContext::ScalarInput(int i,
     return Invalid(what, " is ", ToString(type(i)),
                    ", but must have one element");
   }
-  return ops::AddReshape(builder(), input(i), {});
+  return Reshaped(builder(), input(i), {});
 }
 
 std::optional<double> LowerContext::ConstantScalar(int i) const {
@@ -110,18 +81,19 @@ std::string_view LowerContext::String(std::string_view name,
   return found != nullptr ? found->bytes : fallback;
 }
 
-std::vector<int64_t> LowerContext::Ints(std::string_view name,
-                                        std::vector<int64_t> fallback) {
-  const Attribute* found = state_.Take(name, AttributeKind::kInts);
-  if (found == nullptr) return fallback;
-  return found->integers;
+std::vector<int64_t> LowerContext::Ints(std::string_view name) {
+  return Ints(name, {});
 }
 
-std::vector<float> LowerContext::Floats(std::string_view name,
-                                        std::vector<float> fallback) {
+std::vector<int64_t> LowerContext::Ints(std::string_view name,
+                                        const std::vector<int64_t>& fallback) {
+  const Attribute* found = state_.Take(name, AttributeKind::kInts);
+  return found != nullptr ? found->integers : fallback;
+}
+
+std::vector<float> LowerContext::Floats(std::string_view name) {
   const Attribute* found = state_.Take(name, AttributeKind::kFloats);
-  if (found == nullptr) return fallback;
-  return found->reals;
+  return found != nullptr ? found->reals : std::vector<float>();
 }
 
 std::vector<std::string_view> LowerContext::Strings(std::string_view name) {
@@ -157,7 +129,7 @@ absl::StatusOr<std::optional<std::vector<int64_t>>> LowerContext::IntsOrInput(
     std::string_view name, int i, int since) {
   if (opset() >= since) {
     if (!has_input(i)) return std::nullopt;
-    return ConstantInts(i, "the input '" + std::string(name) + "'");
+    return ConstantInts(i, Joined({"the input '", name, "'"}));
   }
   if (has_input(i)) {
     return Invalid("'", name, "' is an input only from opset ", since, " on");

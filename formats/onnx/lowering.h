@@ -21,7 +21,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/arithmetic.h"
+#include "formats/doc_text.h"
+#include "formats/errors.h"
+#include "formats/movement.h"
+#include "formats/node_inputs.h"
 #include "formats/onnx/data_type.h"
 #include "ops/graph_builder.h"
 
@@ -45,12 +48,10 @@ class NodeState;
 //
 // Tensors are plain numbers, held as `InnerElement` says: a lowering never
 // sees float16 or bfloat16. Only constants are int4.
-class LowerContext {
+class LowerContext : public NodeInputs {
  public:
-  explicit LowerContext(NodeState& state) : state_(state) {}
+  explicit LowerContext(NodeState& state);
 
-  ops::GraphBuilder& builder() const;
-  Arithmetic math() const { return Arithmetic(builder()); }
   // For control flow and sequences.
   NodeState& state() const { return state_; }
   // Without its domain, such as "Conv".
@@ -58,35 +59,14 @@ class LowerContext {
   // The version that is imported for the node's domain.
   int opset() const;
 
-  // The inputs that the row requires are there. One that is left out, or past
-  // the end, is `kNoValue`.
-  const ValueIds& inputs() const;
-  int input_count() const { return static_cast<int>(inputs().size()); }
-  ValueId input(int i) const {
-    return i < input_count() ? inputs()[i] : kNoValue;
-  }
-  bool has_input(int i) const { return input(i) != kNoValue; }
-  // These need `has_input(i)`.
-  TensorType type(int i) const { return builder().type(input(i)); }
-  ElementType element(int i) const { return type(i).element; }
-  Shape shape(int i) const { return builder().shape(input(i)); }
-  int rank(int i) const { return builder().rank(input(i)); }
-  bool is_constant(int i) const {
-    return builder().constant(input(i)).has_value();
-  }
   // What the file means: this tells float16 from float, and uint4 from uint8.
   DataType data_type(int i) const;
 
-  // These also check that the input is there. `what` names it, as "the axes".
-  absl::Status ExpectRank(int i, int min_rank, int max_rank) const;
-  absl::Status ExpectRank(int i, int rank) const {
-    return ExpectRank(i, rank, rank);
-  }
+  // These check that the input is there. `what` names it, as "the axes".
   // All elements of an input that must be known at load.
   absl::StatusOr<std::vector<int64_t>> ConstantInts(
       int i, std::string_view what) const;
-  absl::StatusOr<std::vector<float>> ConstantFloats(
-      int i, std::string_view what) const;
+
   // An input that must hold one element, as a tensor of rank 0.
   absl::StatusOr<ValueId> ScalarInput(int i, std::string_view what) const;
   // The number, if the input is there and is a constant of one element.
@@ -107,10 +87,10 @@ class LowerContext {
   float Float(std::string_view name, float fallback = 0);
   std::string_view String(std::string_view name,
                           std::string_view fallback = {});
+  std::vector<int64_t> Ints(std::string_view name);
   std::vector<int64_t> Ints(std::string_view name,
-                            std::vector<int64_t> fallback = {});
-  std::vector<float> Floats(std::string_view name,
-                            std::vector<float> fallback = {});
+                            const std::vector<int64_t>& fallback);
+  std::vector<float> Floats(std::string_view name);
   std::vector<std::string_view> Strings(std::string_view name);
   // For one that cannot change the result here.
   void Ignore(std::string_view name);
@@ -153,28 +133,17 @@ struct Opsets {
   int last = kNewestOpset;
 };
 
-inline constexpr int kAnyCount = -1;
-
-// The reader checks these before it calls the lowering.
-struct Arity {
-  int required;  // Leading inputs that must be there.
-  // How many more may follow, each of which may be left out. With `kAnyCount`
-  // any number may follow, and none may be left out.
-  int optional = 0;
-  int outputs = 1;  // At most, or `kAnyCount`.
-};
-
 // An operator may have several rows, for different opsets.
 struct Lowering {
   // With any domain but the default before it, as in "com.microsoft.Gelu".
   std::string_view name;
   absl::Status (*lower)(LowerContext& op);
   Opsets opsets;
-  Arity arity;
+  Arity arity;  // The reader checks it before it calls `lower`.
   // All that it knows, between spaces. One that ends in '!' must be there.
   std::string_view attributes = {};
   // For docs/operators.md: any limits, in a sentence.
-  std::string_view notes = {};
+  DocText notes = {};
   // Whether an input may be a sequence, which `NodeState` then gives.
   bool takes_sequences = false;
 };

@@ -46,7 +46,6 @@ NodeState::NodeState(GraphReader& reader, const NodeMessage& node,
       unread_(attributes_) {
   // A function may hand on arguments that its caller left out.
   while (!inputs_.empty() && inputs_.back().empty()) inputs_.pop_back();
-  for (const Binding& input : inputs_) input_values_.push_back(input.value);
 }
 
 const Attribute* NodeState::Peek(std::string_view name) const {
@@ -65,15 +64,8 @@ const Attribute* NodeState::Take(std::string_view name, Attribute::Kind kind) {
 }
 
 absl::Status NodeState::CheckArity(const Lowering& row) const {
-  const auto [required, optional, outputs] = row.arity;
-  const auto count = std::ssize(inputs_);
-  if (count < required) {
-    return Invalid("it has ", count, " inputs, but needs ", required);
-  }
-  if (optional != kAnyCount && count - required > optional) {
-    return Invalid("it has ", count, " inputs, but takes at most ",
-                   required + optional);
-  }
+  WEEBILL_RETURN_IF_ERROR(row.arity.CheckInputCount(std::ssize(inputs_)));
+  const int outputs = row.arity.outputs;
   auto named = std::ssize(node_.outputs);
   while (named > 0 && node_.outputs[named - 1].empty()) --named;
   if (outputs != kAnyCount && named > outputs) {

@@ -20,7 +20,6 @@ class NodeState {
   const NodeMessage& node() const { return node_; }
   int opset() const { return opset_; }
   const Bindings& inputs() const { return inputs_; }
-  const ValueIds& input_values() const { return input_values_; }
   Bindings& outputs() { return outputs_; }
 
   // Null if the node has no such attribute.
@@ -38,7 +37,6 @@ class NodeState {
   const NodeMessage& node_;
   int opset_ = 0;
   Bindings inputs_;
-  ValueIds input_values_;
   Bindings outputs_;
   AttributesByName attributes_;
   AttributesByName unread_;

@@ -1,13 +1,11 @@
 #include "formats/onnx/operator_table.h"
 
-#include <algorithm>
-
 #include "formats/onnx/families.h"
 
 namespace weebill::formats::onnx {
 
 std::span<const Family> Families() {
-  static const std::vector<Family> kFamilies = {
+  static const Family kFamilies[] = {
       // Convolutions, products and images.
       {"Matrix products", MatMulLowerings()},
       {"Convolutions", ConvLowerings()},
@@ -49,16 +47,14 @@ std::span<const Family> Families() {
   return kFamilies;
 }
 
-std::span<const Lowering* const> FindLowerings(std::string_view name) {
-  static const std::vector<const Lowering*> kByName = [] {
-    std::vector<const Lowering*> rows;
-    for (const Family& family : Families()) {
-      for (const Lowering& row : family.lowerings) rows.push_back(&row);
+std::vector<const Lowering*> FindLowerings(std::string_view name) {
+  std::vector<const Lowering*> rows;
+  for (const Family& family : Families()) {
+    for (const Lowering& row : family.lowerings) {
+      if (row.name == name) rows.push_back(&row);
     }
-    std::ranges::sort(rows, {}, &Lowering::name);
-    return rows;
-  }();
-  return std::ranges::equal_range(kByName, name, {}, &Lowering::name);
+  }
+  return rows;
 }
 
 }  // namespace weebill::formats::onnx

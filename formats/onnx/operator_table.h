@@ -10,14 +10,14 @@
 namespace weebill::formats::onnx {
 
 struct Family {
-  std::string_view title;
+  DocText title;
   std::span<const Lowering> lowerings;
 };
 
 std::span<const Family> Families();
 
 // The rows with this name, of which an unknown operator has none.
-std::span<const Lowering* const> FindLowerings(std::string_view name);
+std::vector<const Lowering*> FindLowerings(std::string_view name);
 
 }  // namespace weebill::formats::onnx
 

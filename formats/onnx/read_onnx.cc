@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/errors.h"
 #include "formats/onnx/blockers.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/input_symbols.h"
@@ -153,7 +154,7 @@ absl::Status ModelReader::AddInput(GraphReader& reader, const ValueInfo& info,
   const absl::StatusOr<DeclaredInput> input =
       DeclareInput(info, builder.module());
   if (!input.ok()) {
-    return graph::WithContext(input.status(), "input '" + name + "'");
+    return InNamed(input.status(), "input", name);
   }
   builder.set_scope(reader.model().names.Claim(name));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId value,
@@ -180,7 +181,7 @@ absl::StatusOr<graph::Module> ModelReader::ReadOnce(ModelState& model) {
     const absl::StatusOr<ValueId> value =
         AddOutput(builder, outputs_[i], results[i]);
     if (!value.ok()) {
-      return graph::WithContext(value.status(), "output '" + port.name + "'");
+      return InNamed(value.status(), "output", port.name);
     }
     values.push_back(*value);
   }

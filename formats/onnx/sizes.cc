@@ -61,11 +61,13 @@ std::optional<Place> MovedFrom(const graph::Graph& graph, const Node& node,
   if (first == graph::kNoValue) return std::nullopt;
   const int64_t count = SmallCount(graph.values[first]);
   if (count < 0) return std::nullopt;
-  if (ops::As<ops::Reshape>(node)) return Place{first, index};
+  // One with a result of its own gives the bits another meaning.
+  if (ops::As<ops::Reshape>(node) && !node.result) return Place{first, index};
   if (graph.values[first].type.rank() != 1) return std::nullopt;
   if (ops::As<ops::Concat>(node)) {
     for (const ValueId part : node.inputs) {
       const int64_t length = SmallCount(graph.values[part]);
+      if (length < 0) return std::nullopt;
       if (index < length) return Place{part, index};
       index -= length;
     }

@@ -3,8 +3,6 @@
 #include <cstring>
 #include <utility>
 
-#include "ops/elementwise/unary.h"
-#include "ops/movement/reshape.h"
 #include "ops/reference/elementwise/elements.h"
 
 namespace weebill::formats::tflite {
@@ -128,13 +126,6 @@ Encoding Shifted(const Encoding& encoding, ElementType element, int shift) {
   return {element, std::move(quantization)};
 }
 
-absl::StatusOr<ValueId> Convert(ops::GraphBuilder& builder, ValueId value,
-                                const Encoding& encoding) {
-  ops::Unary convert;
-  convert.attrs.function = schema::UnaryFunction::kConvert;
-  return builder.Add(convert, {value}, {.result = encoding});
-}
-
 }  // namespace
 
 absl::StatusOr<ElementType> ReadElementType(const fb::Tensor& tensor) {
@@ -180,18 +171,11 @@ Encoding InGraph(const Encoding& stored) {
                                   : stored;
 }
 
-absl::StatusOr<ValueId> Reinterpret(ops::GraphBuilder& builder, ValueId value,
-                                    const Encoding& encoding) {
-  const TensorType type = builder.type(value);
-  if (SameEncoding(type, encoding)) return value;
-  return builder.Add(ops::Reshape(), {value},
-                     {.dims = type.shape, .result = encoding});
-}
-
 absl::StatusOr<ValueId> ToUint8(ops::GraphBuilder& builder, ValueId value) {
   const TensorType type = builder.type(value);
   if (type.element != ElementType::kInt8 || !type.quantized()) return value;
-  return Convert(builder, value, Shifted(type, ElementType::kUint8, 128));
+  return Arithmetic(builder).Convert(value,
+                                     Shifted(type, ElementType::kUint8, 128));
 }
 
 absl::StatusOr<ValueId> Conform(ops::GraphBuilder& builder, ValueId value,
@@ -200,14 +184,14 @@ absl::StatusOr<ValueId> Conform(ops::GraphBuilder& builder, ValueId value,
   if (wanted.element == ElementType::kUint8) {
     WEEBILL_ASSIGN_OR_RETURN(value, ToUint8(builder, value));
   }
-  const ElementType element = builder.type(value).element;
+  const ElementType element = ElementOf(builder, value);
   if (element == wanted.element) return Reinterpret(builder, value, wanted);
   if (element != stored.element) {
     return Invalid("the file declares ", graph::ElementName(stored.element),
                    ", but the value is ", graph::ElementName(element));
   }
   WEEBILL_ASSIGN_OR_RETURN(value, Reinterpret(builder, value, stored));
-  return Convert(builder, value, wanted);
+  return Arithmetic(builder).Convert(value, wanted);
 }
 
 }  // namespace weebill::formats::tflite

@@ -23,10 +23,6 @@ inline bool IsQuantizedUint8(const Encoding& encoding) {
 // How a graph holds a tensor that the file stores so.
 Encoding InGraph(const Encoding& stored);
 
-// The same stored numbers with another scale and zero point, or none.
-absl::StatusOr<ValueId> Reinterpret(ops::GraphBuilder& builder, ValueId value,
-                                    const Encoding& encoding);
-
 // Quantized int8 as the uint8 that it stands for. Any other value is kept.
 absl::StatusOr<ValueId> ToUint8(ops::GraphBuilder& builder, ValueId value);
 

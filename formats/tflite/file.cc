@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
+#include "formats/errors.h"
+
 namespace weebill::formats::tflite {
 namespace {
 
 using graph::Constant;
 
 constexpr uint32_t kSchemaVersion = 3;
-
-absl::Status NoSuch(std::string_view kind, int64_t index, int count) {
-  return Invalid("there is no ", kind, " ", index, ": the count is ", count);
-}
 
 }  // namespace
 
@@ -38,15 +36,15 @@ absl::StatusOr<File> File::Open(const Constant& bytes) {
 }
 
 absl::StatusOr<const fb::SubGraph*> File::Subgraph(int64_t index) const {
-  const int count = SizeOf(model().subgraphs());
-  if (index < 0 || index >= count) return NoSuch("subgraph", index, count);
+  WEEBILL_RETURN_IF_ERROR(
+      CheckIndex(index, SizeOf(model().subgraphs()), "subgraph"));
   return model().subgraphs()->Get(index);
 }
 
 absl::StatusOr<Constant> File::Buffer(uint32_t index) const {
   if (index == 0) return Constant();  // It stands for none.
-  const int count = SizeOf(model().buffers());
-  if (int64_t{index} >= count) return NoSuch("buffer", index, count);
+  WEEBILL_RETURN_IF_ERROR(
+      CheckIndex(index, SizeOf(model().buffers()), "buffer"));
   const fb::Buffer& buffer = *model().buffers()->Get(index);
   return Data(buffer.data(), buffer.offset(), buffer.size());
 }
@@ -73,10 +71,8 @@ absl::StatusOr<Constant> File::Data(const flatbuffers::Vector<uint8_t>* inside,
 }
 
 absl::StatusOr<OperatorId> File::IdOf(const fb::Operator& op) const {
-  const int count = SizeOf(model().operator_codes());
-  if (int64_t{op.opcode_index()} >= count) {
-    return NoSuch("operator code", op.opcode_index(), count);
-  }
+  WEEBILL_RETURN_IF_ERROR(CheckIndex(
+      op.opcode_index(), SizeOf(model().operator_codes()), "operator code"));
   const fb::OperatorCode& code =
       *model().operator_codes()->Get(op.opcode_index());
   // Old files have only the first field, and new ones cap it at 127.
@@ -91,15 +87,15 @@ absl::StatusOr<OperatorId> File::IdOf(const fb::Operator& op) const {
 
 absl::StatusOr<const fb::Tensor*> TensorAt(const fb::SubGraph& subgraph,
                                            int64_t index) {
-  const int count = SizeOf(subgraph.tensors());
-  if (index < 0 || index >= count) return NoSuch("tensor", index, count);
+  WEEBILL_RETURN_IF_ERROR(
+      CheckIndex(index, SizeOf(subgraph.tensors()), "tensor"));
   return subgraph.tensors()->Get(index);
 }
 
 std::string OperatorName(const OperatorId& id) {
   if (!id.custom.empty()) return std::string(id.custom);
   const std::string name = fb::EnumNameBuiltinOperator(id.builtin);
-  return name.empty() ? absl::StrCat("builtin ", static_cast<int>(id.builtin))
+  return name.empty() ? Joined({"builtin ", static_cast<int>(id.builtin)})
                       : name;
 }
 

@@ -37,8 +37,10 @@ std::optional<std::vector<ops::CustomAttribute>> ReadFlexOptions(
   // end.
   std::vector<uint8_t> bytes(options.begin(), options.end());
   bytes.push_back(0);
+  // Without it, the verifier walks a shared part once for each way to it.
+  std::vector<uint8_t> verified;
   if (options.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flexbuffers::VerifyBuffer(bytes.data(), options.size())) {
+      !flexbuffers::VerifyBuffer(bytes.data(), options.size(), &verified)) {
     return std::nullopt;
   }
   const auto root = flexbuffers::GetRoot(bytes.data(), options.size());

@@ -6,8 +6,6 @@
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/subgraph_reader.h"
 #include "ops/control/variable.h"
-#include "ops/elementwise/unary.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -26,23 +24,14 @@ LowerContext::LowerContext(SubgraphReader& reader, const fb::Operator& op,
                            Builtin builtin, ValueIds inputs,
                            std::vector<Encoding> output_encodings,
                            std::span<const uint8_t> custom_options)
-    : reader_(reader),
+    : NodeInputs(reader.builder(), std::move(inputs)),
+      reader_(reader),
       op_(op),
       builtin_(builtin),
-      inputs_(std::move(inputs)),
+
       encodings_(std::move(output_encodings)),
       custom_options_(custom_options),
       outputs_(encodings_.size(), kNoValue) {}
-
-ops::GraphBuilder& LowerContext::builder() const { return reader_.builder(); }
-
-absl::Status LowerContext::ExpectRank(int i, int min_rank, int max_rank) const {
-  if (!has_input(i)) return Invalid("input ", i, " is left out, but is needed");
-  if (rank(i) >= min_rank && rank(i) <= max_rank) return absl::OkStatus();
-  return Invalid("input ", i, " is ", ToString(type(i)),
-                 ", but must have rank ", min_rank,
-                 min_rank == max_rank ? "" : absl::StrCat(" to ", max_rank));
-}
 
 absl::StatusOr<ValueId> LowerContext::StoredInput(int i) const {
   WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* tensor,
@@ -125,13 +114,15 @@ absl::StatusOr<ValueId> LowerContext::ReadState(int i, const Dim& batch,
   if (batch_is_free && count != batch * width &&
       FloorDiv(count, width) * width == count &&
       reader_.MayResizeState(index)) {
-    WEEBILL_ASSIGN_OR_RETURN(inputs_[i],
-                             reader_.ResizeState(index, {batch, width}));
+    WEEBILL_ASSIGN_OR_RETURN(
+        const ValueId resized,
+        reader_.ResizeState(index, MakeDims({batch, width})));
+    ReplaceInput(i, resized);
   }
   WEEBILL_RETURN_IF_ERROR(builder().RequireEqual(
       graph::ElementCount(shape(i)), batch * width,
       "the state's size, which is the batch size times its width,"));
-  return ops::AddReshape(builder(), input(i), {batch, width});
+  return Reshaped(builder(), input(i), {batch, width});
 }
 
 absl::Status LowerContext::WriteState(int i, ValueId value) {
@@ -139,9 +130,8 @@ absl::Status LowerContext::WriteState(int i, ValueId value) {
   WEEBILL_ASSIGN_OR_RETURN(const TensorInfo* tensor,
                            reader_.Tensor(op_.inputs()->Get(i)));
   if (!tensor->variable) return absl::OkStatus();
-  const TensorType state = type(i);
-  WEEBILL_ASSIGN_OR_RETURN(value,
-                           ops::AddReshape(builder(), value, state.shape));
+  const TensorType& state = type(i);
+  WEEBILL_ASSIGN_OR_RETURN(value, Reshaped(builder(), value, state.shape));
   return builder()
       .AddMany(ops::AssignVariable{*tensor->variable, state}, {value})
       .status();
@@ -149,26 +139,18 @@ absl::Status LowerContext::WriteState(int i, ValueId value) {
 
 absl::StatusOr<ValueId> AddActivation(ops::GraphBuilder& builder, ValueId input,
                                       fb::ActivationFunctionType activation) {
-  const auto add = [&](schema::UnaryFunction function, float alpha,
-                       float beta) {
-    ops::Unary unary;
-    unary.attrs.function = function;
-    unary.attrs.alpha = alpha;
-    unary.attrs.beta = beta;
-    return builder.Add(unary, {input});
-  };
+  const Arithmetic math(builder);
   switch (activation) {
     case fb::ActivationFunctionType::NONE:
       return input;
     case fb::ActivationFunctionType::RELU:
-      return add(schema::UnaryFunction::kClamp, 0,
-                 std::numeric_limits<float>::infinity());
+      return math.Clamp(input, 0, std::numeric_limits<float>::infinity());
     case fb::ActivationFunctionType::RELU_N1_TO_1:
-      return add(schema::UnaryFunction::kClamp, -1, 1);
+      return math.Clamp(input, -1, 1);
     case fb::ActivationFunctionType::RELU6:
-      return add(schema::UnaryFunction::kClamp, 0, 6);
+      return math.Clamp(input, 0, 6);
     case fb::ActivationFunctionType::TANH:
-      return add(schema::UnaryFunction::kTanh, 0, 0);
+      return math.Apply(schema::UnaryFunction::kTanh, input);
     default:
       return Unsupported(
           "the fused activation is number ", static_cast<int>(activation),

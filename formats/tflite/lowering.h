@@ -4,10 +4,9 @@
 // A lowering turns one TFLite operator into nodes of ours:
 //
 //   absl::Status LowerAdd(LowerContext& op) {
-//     ops::Binary add;
-//     add.attrs.function = schema::BinaryFunction::kAdd;
 //     return op.SetActivatedOutput(
-//         op.builder().Add(add, op.inputs(), {.result = op.output_encoding()}),
+//         op.math().Apply(schema::BinaryFunction::kAdd, op.input(0),
+//                         op.input(1), op.output_encoding()),
 //         op.options<fb::AddOptions>().fused_activation_function());
 //   }
 //
@@ -27,6 +26,10 @@
 // An operator's name, which <climits> defines on Android and Apple's systems.
 #undef ARG_MAX
 
+#include "formats/doc_text.h"
+#include "formats/errors.h"
+#include "formats/movement.h"
+#include "formats/node_inputs.h"
 #include "ops/graph_builder.h"
 #include "schema/ops/window_generated.h"
 #include "schema/tflite/options_generated.h"
@@ -58,35 +61,17 @@ class SubgraphReader;
 //
 // Quantized uint8 tensors appear as int8, and sparse constants as dense ones.
 // int32 and int64 tensors, biases among them, are plain numbers, except for the
-// result of QUANTIZE.
-class LowerContext {
+// result of QUANTIZE. A variable tensor gives its present value.
+class LowerContext : public NodeInputs {
  public:
   LowerContext(SubgraphReader& reader, const fb::Operator& op, Builtin builtin,
                ValueIds inputs, std::vector<Encoding> output_encodings,
                std::span<const uint8_t> custom_options);
 
-  ops::GraphBuilder& builder() const;
   // For control flow, which reads other subgraphs.
   SubgraphReader& reader() const { return reader_; }
   Builtin builtin() const { return builtin_; }
 
-  // The inputs that the row requires are there. One that is left out, or past
-  // the end, is `kNoValue`. A variable tensor gives its present value.
-  const ValueIds& inputs() const { return inputs_; }
-  int input_count() const { return static_cast<int>(inputs_.size()); }
-  ValueId input(int i) const {
-    return i < input_count() ? inputs_[i] : kNoValue;
-  }
-  bool has_input(int i) const { return input(i) != kNoValue; }
-  // These need `has_input(i)`.
-  TensorType type(int i) const { return builder().type(input(i)); }
-  Shape shape(int i) const { return builder().shape(input(i)); }
-  int rank(int i) const { return builder().rank(input(i)); }
-  // These also check that the input is there.
-  absl::Status ExpectRank(int i, int min_rank, int max_rank) const;
-  absl::Status ExpectRank(int i, int rank) const {
-    return ExpectRank(i, rank, rank);
-  }
   // The plain numbers that the file stores for an input: without their scale,
   // and as uint8 if the file has them so.
   absl::StatusOr<ValueId> StoredInput(int i) const;
@@ -138,7 +123,6 @@ class LowerContext {
   SubgraphReader& reader_;
   const fb::Operator& op_;
   Builtin builtin_;
-  ValueIds inputs_;
   std::vector<Encoding> encodings_;
   std::span<const uint8_t> custom_options_;
   ValueIds outputs_;
@@ -171,24 +155,13 @@ struct OperatorId {
   std::string_view custom;
 };
 
-inline constexpr int kAnyCount = -1;
-
-// The reader checks these before it calls the lowering.
-struct Arity {
-  int required;  // Leading inputs that must be there.
-  // How many more may follow, each of which may be left out. With `kAnyCount`
-  // any number may follow, and none may be left out.
-  int optional = 0;
-  int outputs = 1;  // Or `kAnyCount`, which includes none.
-};
-
 struct Lowering {
   OperatorId id;
   absl::Status (*lower)(LowerContext& op);
-  Arity arity;
+  Arity arity;  // The reader checks it before it calls `lower`.
   // For docs/operators.md: the types, such as "float32, int8", and any limits.
-  std::string_view types;
-  std::string_view notes = {};
+  DocText types;
+  DocText notes = {};
 };
 
 // One table for each family, in `lowerings/`.

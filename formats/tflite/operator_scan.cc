@@ -1,7 +1,6 @@
 #include "formats/tflite/operator_scan.h"
 
 #include <algorithm>
-#include <map>
 #include <string>
 
 #include "formats/tflite/operator_table.h"
@@ -26,6 +25,9 @@ std::vector<int> CalledSubgraphs(const fb::Operator& op) {
   if (const auto* options =
           op.builtin_options_2_as_StableHLOCompositeOptions()) {
     return {options->decomposition_subgraph_index()};
+  }
+  if (const auto* options = op.builtin_options_2_as_StablehloCaseOptions()) {
+    return ToVector(options->branch_subgraph_indices());
   }
   return {};
 }
@@ -69,7 +71,8 @@ absl::StatusOr<Operators> AllOperators(File& file,
   for (int i = 0; i < SizeOf(subgraph.operators()); ++i) {
     const fb::Operator* op = subgraph.operators()->Get(i);
     WEEBILL_RETURN_IF_ERROR(file.Charge(kOperatorCharge + SizeOf(op->inputs()) +
-                                        SizeOf(op->outputs())));
+                                        SizeOf(op->outputs()) +
+                                        CalledSubgraphs(*op).size()));
     operators.push_back(op);
   }
   return operators;
@@ -91,16 +94,14 @@ absl::StatusOr<Operators> NeededOperators(File& file,
 
 absl::Status CheckSupported(File& file, Operators operators,
                             const ops::CustomRegistry* registry) {
-  std::map<std::string, int> missing;
-  std::string_view hint;
+  MissingOperators missing;
   graph::HashSet<int> called;
   while (!operators.empty()) {
     const fb::Operator& op = *operators.back();
     operators.pop_back();
     WEEBILL_ASSIGN_OR_RETURN(const OperatorId id, file.IdOf(op));
     if (FindLowering(id, registry) == nullptr) {
-      ++missing[OperatorName(id)];
-      if (!id.custom.empty()) hint = ops::kCustomOperatorHint;
+      missing.Add(OperatorName(id), !id.custom.empty());
     }
     for (const int index : CalledSubgraphs(op)) {
       // A bad index is reported when its node is read.
@@ -111,13 +112,7 @@ absl::Status CheckSupported(File& file, Operators operators,
       operators.insert(operators.end(), inside.begin(), inside.end());
     }
   }
-  if (missing.empty()) return absl::OkStatus();
-  std::string list;
-  for (const auto& [name, count] : missing) {
-    absl::StrAppend(&list, list.empty() ? "" : ", ", name, " (", count,
-                    count == 1 ? " node)" : " nodes)");
-  }
-  return Unsupported("the model uses unsupported operators: ", list, hint);
+  return missing.status();
 }
 
 }  // namespace weebill::formats::tflite

@@ -10,7 +10,7 @@
 namespace weebill::formats::tflite {
 
 struct Family {
-  std::string_view title;
+  DocText title;
   std::span<const Lowering> lowerings;
 };
 

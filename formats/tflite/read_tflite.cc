@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "formats/errors.h"
 #include "formats/ports.h"
 #include "formats/tflite/metadata.h"
 #include "formats/tflite/subgraph_reader.h"
@@ -31,6 +32,9 @@ struct Entry {
   Ports inputs;
   Ports outputs;
   Operators operators;
+  // The first entry point, which the metadata describes. Others may have its
+  // subgraph too, but reading the metadata for each would be quadratic.
+  bool is_main = false;
 };
 
 std::vector<Signature> ListSignatures(const fb::Model& model) {
@@ -141,6 +145,7 @@ absl::StatusOr<std::vector<Entry>> Outline(File& file,
                   entry.inputs.names.end());
     operators.insert(operators.end(), entry.operators.begin(),
                      entry.operators.end());
+    entry.is_main = entries.empty();
     entries.push_back(std::move(entry));
   }
   WEEBILL_RETURN_IF_ERROR(CheckOptionNames(options, inputs, tensors));
@@ -165,8 +170,7 @@ absl::StatusOr<std::vector<DeclaredInput>> DeclareInputs(
                       tensor->Signature(),
                       table.has_rank() || SizeOf(table.shape()) > 0});
   }
-  const File& file = reader.model().file;
-  if (entry.subgraph == *file.Subgraph(0)) ReadNormalization(file, inputs);
+  if (entry.is_main) ReadNormalization(reader.model().file, inputs);
   return inputs;
 }
 
@@ -177,7 +181,7 @@ absl::StatusOr<graph::EntryPoint> ReadEntry(ModelState& model,
   SubgraphReader reader(model, *entry.subgraph, builder);
   graph::EntryPoint result = {.name = entry.name,
                               .outputs = entry.outputs.names};
-  if (entry.subgraph == *model.file.Subgraph(0)) {
+  if (entry.is_main) {
     ReadLabels(model.file, entry.outputs.tensors, result.outputs);
   }
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<DeclaredInput> inputs,
@@ -215,8 +219,7 @@ absl::StatusOr<graph::Module> ReadTflite(const graph::Constant& bytes,
     absl::StatusOr<graph::EntryPoint> read = ReadEntry(model, entry, options);
     if (!read.ok()) {
       if (entries.size() == 1) return read.status();
-      return graph::WithContext(read.status(),
-                                absl::StrCat("entry point '", entry.name, "'"));
+      return InNamed(read.status(), "entry point", entry.name);
     }
     model.module.module().entry_points.push_back(*std::move(read));
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 namespace weebill::formats::tflite {
 namespace {
@@ -52,9 +51,7 @@ absl::StatusOr<std::vector<Level>> ReadLevels(
                    rank, ", its traversal order and its block map");
   }
   const std::vector<int> order = ToVector(sparsity.traversal_order());
-  std::vector<int> all(count);
-  std::iota(all.begin(), all.end(), 0);
-  if (!std::ranges::is_permutation(order, all)) {
+  if (!std::ranges::is_permutation(order, AllAxes(count))) {
     return Invalid("the sparse traversal order is not a permutation");
   }
 

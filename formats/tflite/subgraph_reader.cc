@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/errors.h"
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "formats/tflite/lowerings/registered.h"
@@ -57,13 +58,7 @@ absl::Status CheckArity(const fb::Operator& op, const Arity& arity) {
   }
   const int inputs = SizeOf(op.inputs());
   const bool variadic = arity.optional == kAnyCount;
-  if (inputs < arity.required) {
-    return Invalid("it has ", inputs, " inputs, but needs ", arity.required);
-  }
-  if (!variadic && inputs > arity.required + arity.optional) {
-    return Invalid("it has ", inputs, " inputs, but takes at most ",
-                   arity.required + arity.optional);
-  }
+  WEEBILL_RETURN_IF_ERROR(arity.CheckInputCount(inputs));
   for (int i = 0; i < (variadic ? inputs : arity.required); ++i) {
     if (op.inputs()->Get(i) == kOmitted) {
       return Invalid("input ", i, " is left out, but is needed");
@@ -223,9 +218,8 @@ absl::StatusOr<bool> SubgraphReader::KeepTableNarrow(const fb::Operator& op) {
 
 // For a user that needs the whole table after all.
 absl::StatusOr<ValueId> SubgraphReader::WidenTable(int index, ValueId narrow) {
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId wide,
-      AddConvert(builder_, narrow, Encoding{ElementType::kFloat32}));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId wide,
+                           Arithmetic(builder_).ToFloat(narrow));
   WEEBILL_RETURN_IF_ERROR(Define({&index, 1}, {wide}));
   return wide;
 }
@@ -315,7 +309,7 @@ std::string SubgraphReader::NodeName(const fb::Operator& op,
   if (tensor.ok()) {
     return TensorName(**tensor, index).substr(0, kMaxNodeNameLength);
   }
-  return absl::StrCat(OperatorName(id), "_", builder_.graph().nodes.size());
+  return Joined({OperatorName(id), "_", builder_.graph().nodes.size()});
 }
 
 absl::Status SubgraphReader::ReadOperators(const Operators& operators) {
@@ -334,7 +328,7 @@ absl::Status SubgraphReader::ReadOperators(const Operators& operators) {
     if (const absl::Status status = ReadOperator(*op, *lowering);
         !status.ok()) {
       return graph::WithContext(
-          status, absl::StrCat("node '", name, "' (", OperatorName(id), ")"));
+          status, Joined({"node '", name, "' (", OperatorName(id), ")"}));
     }
   }
   return absl::OkStatus();
@@ -380,8 +374,7 @@ absl::StatusOr<ValueIds> SubgraphReader::Call(int subgraph,
       SubgraphReader(model_, *callee, builder, this).ReadBody(arguments);
   builder.set_scope(scope);
   if (results.ok()) return results;
-  return graph::WithContext(results.status(),
-                            absl::StrCat("subgraph ", subgraph));
+  return graph::WithContext(results.status(), Joined({"subgraph ", subgraph}));
 }
 
 }  // namespace weebill::formats::tflite

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "formats/errors.h"
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/sparse.h"
 
@@ -54,13 +55,12 @@ std::vector<int64_t> TensorInfo::Signature() const {
 }
 
 absl::Status TensorInfo::Blame(const absl::Status& error) const {
-  if (error.ok()) return error;
-  return graph::WithContext(error, absl::StrCat("tensor '", name, "'"));
+  return InNamed(error, "tensor", name);
 }
 
 std::string TensorName(const fb::Tensor& tensor, int index) {
   const std::string_view name = TextOf(tensor.name());
-  return name.empty() ? absl::StrCat("tensor_", index) : std::string(name);
+  return name.empty() ? Joined({"tensor_", index}) : std::string(name);
 }
 
 absl::StatusOr<TensorInfo*> TensorTable::Get(const fb::SubGraph& subgraph,
@@ -68,6 +68,10 @@ absl::StatusOr<TensorInfo*> TensorTable::Get(const fb::SubGraph& subgraph,
   WEEBILL_ASSIGN_OR_RETURN(const fb::Tensor* table, TensorAt(subgraph, index));
   WEEBILL_RETURN_IF_ERROR(file_.Charge(sizeof(int) + SizeOf(table->name())));
   if (const auto found = tensors_.find(table); found != tensors_.end()) {
+    // Each use may check, compare or copy the scales.
+    if (const Encoding& stored = found->second.stored; stored.quantized()) {
+      WEEBILL_RETURN_IF_ERROR(file_.Charge(stored.quantization->scales.size()));
+    }
     return &found->second;
   }
   TensorInfo tensor = {table, TensorName(*table, static_cast<int>(index))};

@@ -55,13 +55,15 @@ constexpr char kOnnxLimits[] = R"(
 void WriteFamily(const Family& family, std::ostream& page) {
   std::set<std::string> rows;
   for (const Lowering& row : family.lowerings) {
+    EXPECT_FALSE(row.types.view().empty()) << OperatorName(row.id);
     std::ostringstream line;
     line << "| `" << OperatorName(row.id) << "`"
-         << (row.id.custom.empty() ? "" : " (custom)") << " | " << row.types
-         << " | " << row.notes << (row.notes.empty() ? "|\n" : " |\n");
+         << (row.id.custom.empty() ? "" : " (custom)") << " | "
+         << row.types.view() << " | " << row.notes.view()
+         << (row.notes.view().empty() ? "|\n" : " |\n");
     rows.insert(line.str());
   }
-  page << "\n### " << family.title
+  page << "\n### " << family.title.view()
        << "\n\n| operator | types | notes |\n| --- | --- | --- |\n";
   for (const std::string& row : rows) page << row;
 }
@@ -121,9 +123,9 @@ void WriteOnnx(std::ostream& page) {
     std::set<std::string_view> names;
     for (const onnx::Lowering& row : family.lowerings) {
       names.insert(row.name);
-      if (!row.notes.empty()) notes[row.name] = row.notes;
+      if (!row.notes.view().empty()) notes[row.name] = row.notes.view();
     }
-    page << "| " << family.title;
+    page << "| " << family.title.view();
     const char* separator = " | ";
     for (const std::string_view name : names) {
       page << std::exchange(separator, ", ") << OnnxEntry(name);
@@ -145,6 +147,7 @@ void WriteOnnx(std::ostream& page) {
 }
 
 TEST(OperatorDocs, AreUpToDate) {
+  if (DocText("kept").view().empty()) GTEST_SKIP() << "This build has no text.";
   std::ostringstream page;
   page << kIntroduction;
   for (const Family& family : Families()) WriteFamily(family, page);
@@ -163,7 +166,6 @@ TEST(OperatorDocs, EachOperatorHasOneRow) {
   for (const Family& family : Families()) {
     for (const Lowering& row : family.lowerings) {
       EXPECT_EQ(FindLowering(row.id), &row) << OperatorName(row.id);
-      EXPECT_FALSE(row.types.empty()) << OperatorName(row.id);
     }
   }
 }

@@ -10,6 +10,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
+#include "formats/errors.h"
 #include "graph/status.h"
 #include "memory/mapped_file.h"
 
@@ -111,7 +112,7 @@ absl::StatusOr<graph::Constant> MapExternalData(const std::string& model_path,
   absl::StatusOr<graph::Constant> data =
       MapLocation(model_path, location, keys, static_cast<int64_t>(bytes));
   if (data.ok()) return data;
-  return graph::WithContext(data.status(), "external data '" + location + "'");
+  return InNamed(data.status(), "external data", location);
 }
 
 }  // namespace weebill::formats::onnx

@@ -77,6 +77,36 @@ absl::Status AddInitializer(StoredTensor tensor, GraphMessage& graph) {
   return absl::OkStatus();
 }
 
+// A step for each name, and more for a long one.
+size_t StepsFor(const Names& names) {
+  constexpr size_t kBytesPerStep = 64;
+  size_t steps = 0;
+  for (const std::string_view name : names)
+    steps += 1 + name.size() / kBytesPerStep;
+  return steps;
+}
+
+absl::Status CompleteGraph(GraphMessage& graph) {
+  Names names = graph.OutputNames();
+  for (const ValueInfo& input : graph.inputs) names.push_back(input.name);
+  graph.reading_steps = 1 + StepsFor(names);
+  for (const NodeMessage& node : graph.nodes) {
+    names = UsedNames(node);
+    for (const std::string_view part :
+         {node.domain, node.op_type, node.overload}) {
+      if (!part.empty()) names.push_back(part);
+    }
+    for (const Attribute& attribute : node.attributes) {
+      names.push_back(attribute.name);
+      if (!attribute.reference.empty()) names.push_back(attribute.reference);
+    }
+    // Inputs that are left out count too.
+    graph.reading_steps += StepsFor(names) + StepsFor(node.outputs) +
+                           std::ranges::count(node.inputs, std::string_view());
+  }
+  return OrderNodes(graph);
+}
+
 // Parses what may nest, and keeps to the limits.
 class Parser {
  public:
@@ -209,7 +239,7 @@ absl::Status Parser::ParseGraph(std::string_view message, GraphMessage& graph) {
         return absl::OkStatus();
     }
   }));
-  return OrderNodes(graph);
+  return CompleteGraph(graph);
 }
 
 absl::Status Parser::ParseFunction(std::string_view message,
@@ -247,7 +277,7 @@ absl::Status Parser::ParseFunction(std::string_view message,
     function.attribute_names.push_back(attribute.name);
   }
   std::ranges::sort(function.attribute_names);
-  WEEBILL_RETURN_IF_ERROR(OrderNodes(body));
+  WEEBILL_RETURN_IF_ERROR(CompleteGraph(body));
   if (!model.functions
            .try_emplace({call.domain, call.op_type, call.overload},
                         std::move(function))

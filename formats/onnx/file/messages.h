@@ -85,6 +85,9 @@ struct GraphMessage {
   std::vector<ValueInfo> outputs;
   Names captures;  // What it takes from the graphs around it.
 
+  // About what one reading takes, without its subgraphs and attributes' values.
+  size_t reading_steps = 0;
+
   Names OutputNames() const;
 };
 

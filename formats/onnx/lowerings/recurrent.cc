@@ -11,8 +11,6 @@
 #include "formats/onnx/quantized/linear.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 #include "ops/movement/transpose.h"
 #include "ops/product/quantized/add_product.h"
 #include "ops/recurrent/gru.h"
@@ -165,7 +163,7 @@ absl::StatusOr<LayerDirection> LayerDirection::First(
   for (const int input : {kLayerSequence, kLayerWeights, kLayerRecurrence}) {
     WEEBILL_RETURN_IF_ERROR(op.ExpectRank(input, 3));
   }
-  const Dim width = op.shape(kLayerRecurrence)[layer.quantized() ? 1 : 2];
+  const Dim& width = op.shape(kLayerRecurrence)[layer.quantized() ? 1 : 2];
   layer.units_ = op.Int("hidden_size", width.is_static() ? width.value() : 0);
   if (layer.units_ < 1 || layer.units_ > graph::kMaxElements) {
     return Invalid("the hidden size is ", layer.units_,
@@ -199,9 +197,9 @@ absl::Status LayerDirection::CheckShapes() const {
     if (!op_.has_input(input)) continue;
     WEEBILL_RETURN_IF_ERROR(op_.ExpectRank(input, shape.size()));
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      WEEBILL_RETURN_IF_ERROR(op_.builder().RequireEqual(
-          op_.shape(input)[axis], shape[axis],
-          absl::StrCat("axis ", axis, " of ", what)));
+      WEEBILL_RETURN_IF_ERROR(
+          op_.builder().RequireEqual(op_.shape(input)[axis], shape[axis],
+                                     Joined({"axis ", axis, " of ", what})));
     }
   }
   return absl::OkStatus();
@@ -212,9 +210,9 @@ Term LayerDirection::Take(ValueId value, int axis) const {
   Shape shape = op_.builder().shape(value);
   if (shape.empty()) return value;
   shape.erase(shape.begin() + axis);
-  WEEBILL_ASSIGN_OR_RETURN(
-      value, ops::AddSlice(op_.builder(), value, axis, {index_, 1}));
-  return ops::AddReshape(op_.builder(), value, std::move(shape));
+  WEEBILL_ASSIGN_OR_RETURN(value,
+                           SliceAxis(op_.builder(), value, axis, index_, 1));
+  return Reshaped(op_.builder(), value, shape);
 }
 
 Term LayerDirection::Part(LayerInput input) const {
@@ -243,7 +241,7 @@ Term LayerDirection::Bias(int half) const {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId both, Part(kLayerBiases));
   if (both == kNoValue) return both;
   const int64_t rows = gates_ * units_;
-  return ops::AddSlice(op_.builder(), both, 0, {half * rows, rows});
+  return SliceAxis(op_.builder(), both, 0, half * rows, rows);
 }
 
 Term LayerDirection::SummedBias() const {
@@ -252,13 +250,13 @@ Term LayerDirection::SummedBias() const {
 }
 
 Term LayerDirection::State(LayerInput input) const {
-  const Shape shape = {batch(), units_};
+  const Shape shape = MakeDims({batch(), units_});
   if (!op_.has_input(input)) {
     return ops::AddZeros(op_.builder(), {ElementType::kFloat32, shape});
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId state,
                            Take(op_.input(input), batch_first_ ? 1 : 0));
-  return ops::AddReshape(op_.builder(), state, shape);
+  return Reshaped(op_.builder(), state, shape);
 }
 
 Term LayerDirection::Gates(const Term& rows,
@@ -268,7 +266,7 @@ Term LayerDirection::Gates(const Term& rows,
   for (const int gate : gates) {
     WEEBILL_ASSIGN_OR_RETURN(
         blocks.emplace_back(),
-        ops::AddSlice(op_.builder(), *rows, 0, {gate * units_, units_}));
+        SliceAxis(op_.builder(), *rows, 0, gate * units_, units_));
   }
   return ops::AddConcat(op_.builder(), std::move(blocks), 0);
 }
@@ -284,9 +282,7 @@ Term LayerDirection::Drive(const Term& weights, const Term& bias) const {
 Term LayerDirection::Join(ValueIds parts, int output) const {
   const int axis = (output == 0 ? 1 : 0) + (batch_first_ ? 1 : 0);
   for (ValueId& part : parts) {
-    Shape shape = op_.builder().shape(part);
-    shape.insert(shape.begin() + axis, 1);
-    WEEBILL_ASSIGN_OR_RETURN(part, ops::AddReshape(op_.builder(), part, shape));
+    WEEBILL_ASSIGN_OR_RETURN(part, InsertUnitAxis(op_.builder(), part, axis));
   }
   if (parts.size() == 1) return parts[0];
   return ops::AddConcat(op_.builder(), std::move(parts), axis);
@@ -352,13 +348,15 @@ absl::Status LowerLayer(
   WEEBILL_ASSIGN_OR_RETURN(
       LayerDirection layer,
       LayerDirection::First(op, gates, std::move(defaults)));
-  std::vector<ValueIds> parts(op.output_count());
+  // A node may list any number of outputs that it leaves out.
+  std::vector<ValueIds> parts;
   for (int index = 0; index < layer.count(); ++index) {
     layer.Select(index);
     WEEBILL_ASSIGN_OR_RETURN(const ValueIds outputs, add_direction(layer));
+    parts.resize(outputs.size());
     for (size_t i = 0; i < parts.size(); ++i) parts[i].push_back(outputs[i]);
   }
-  for (int i = 0; i < op.output_count(); ++i) {
+  for (int i = 0; i < parts.size(); ++i) {
     if (!op.needs_output(i)) continue;
     WEEBILL_RETURN_IF_ERROR(op.SetOutput(layer.Join(parts[i], i), i));
   }

@@ -48,10 +48,6 @@ absl::Status LowerRegistered(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(
         const ops::CustomAttribute copy,
         ForApp(listed.name, *state.Take(listed.name, attribute->kind)));
-    // A function may be called many times, and each call makes a copy.
-    WEEBILL_RETURN_IF_ERROR(model.Charge(copy.name.size() + copy.text.size() +
-                                         copy.ints.size() +
-                                         copy.floats.size()));
     ops::AddAttribute(copy, attrs);
   }
   return op.SetOutputs(ops::AddCustom(op.builder(), *model.custom_operators,

@@ -120,7 +120,7 @@ Term GatherWithScales(Rebuild& rebuild, const Node& node, ValueId table) {
     return rows.ok() ? rebuild.AddLike(node, {*rows, indices}) : rows;
   };
   const auto aligned = [&](std::vector<float> numbers) {
-    Shape shape = {1, 1};
+    Shape shape = MakeDims({1, 1});
     shape[grid.axis] = std::ssize(numbers);
     const Term all =
         builder.AddConstant({ElementType::kFloat32, std::move(shape)},

@@ -212,7 +212,7 @@ absl::StatusOr<Node> WithScales(Rebuild& rebuild, Node product,
   if (scales.input != kNoValue) {
     WEEBILL_ASSIGN_OR_RETURN(const ValueId scale, rebuild.Get(scales.input));
     WEEBILL_ASSIGN_OR_RETURN(product.inputs[kProductInputScales],
-                             ops::AddReshape(builder, scale, {}));
+                             Reshaped(builder, scale, {}));
   }
   const TensorType weights = builder.type(product.inputs[kProductWeights]);
   auto scaled = std::make_shared<Quantization>(*weights.quantization);
@@ -279,7 +279,7 @@ bool FoldBiasSide(Rebuild& rebuild, const Node& node, int side) {
   ops::GraphBuilder& builder = rebuild.builder();
   Term bias = rebuild.Get(addend);
   if (!bias.ok() || !builder.constant(*bias)) return false;
-  bias = ops::AddReshape(builder, *bias, {rebuild.type(output).shape.back()});
+  bias = Reshaped(builder, *bias, {rebuild.type(output).shape.back()});
   if (!bias.ok()) return false;
   product->inputs[kProductBias] = *bias;
   builder.set_scope(product->name);

@@ -4,9 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 #include "ops/reference/elementwise/elements.h"
 
 namespace weebill::formats::onnx {
@@ -16,13 +13,6 @@ using ops::GraphBuilder;
 using schema::BinaryFunction;
 
 constexpr int kUnsignedShift = 128;
-
-Term AddRelabel(GraphBuilder& builder, const Term& x,
-                const Encoding& encoding) {
-  if (!x.ok() || SameEncoding(builder.type(*x), encoding)) return x;
-  return builder.Add(ops::Reshape{}, {*x},
-                     {.dims = builder.shape(*x), .result = encoding});
-}
 
 // For int8 or uint8, the other of the two on the same grid.
 Encoding OtherSign(const Encoding& encoding) {
@@ -47,10 +37,15 @@ Term AddFlippedConstant(GraphBuilder& builder, ValueId x,
 }
 
 bool HasOnePair(const GraphBuilder& builder, const Grid& grid) {
-  return std::ranges::all_of(
-      ValueIds{grid.scale, grid.zero_point}, [&](ValueId id) {
-        return id == kNoValue || ElementCount(builder.shape(id)) == 1;
-      });
+  const auto is_single = [&](ValueId id) {
+    return id == kNoValue || ElementCount(builder.shape(id)) == 1;
+  };
+  return is_single(grid.scale) && is_single(grid.zero_point);
+}
+
+// Only a constant may have many scales in its type.
+bool FitsInType(const GraphBuilder& builder, const Grid& grid, ValueId x) {
+  return builder.constant(x) || HasOnePair(builder, grid);
 }
 
 absl::Status CheckGrid(const GraphBuilder& builder, const Grid& grid,
@@ -60,12 +55,12 @@ absl::Status CheckGrid(const GraphBuilder& builder, const Grid& grid,
                    ", but must be an integer");
   }
   if (grid.scale != kNoValue &&
-      builder.type(grid.scale).element != ElementType::kFloat32) {
+      ElementOf(builder, grid.scale) != ElementType::kFloat32) {
     return Invalid("the scale is ", ToString(builder.type(grid.scale)),
                    ", but must be float");
   }
   if (grid.zero_point != kNoValue &&
-      builder.type(grid.zero_point).element != element) {
+      ElementOf(builder, grid.zero_point) != element) {
     return Invalid("the zero point is ",
                    ToString(builder.type(grid.zero_point)), ", but must be ",
                    graph::ElementName(element));
@@ -137,14 +132,11 @@ struct AlignedGrid {
 Term SplitIntoBlocks(GraphBuilder& builder, ValueId x, int axis, int64_t size) {
   Shape shape = builder.shape(x);
   const Dim blocks = CeilDiv(shape[axis], size);
-  Dims pads(2 * shape.size(), 0);
-  pads[shape.size() + axis] = blocks * size - shape[axis];
-  if (pads[shape.size() + axis] != 0) {
-    WEEBILL_ASSIGN_OR_RETURN(x, builder.Add(ops::Pad{}, {x}, {.dims = pads}));
-  }
+  WEEBILL_ASSIGN_OR_RETURN(
+      x, PadAxis(builder, x, axis, 0, blocks * size - shape[axis]));
   shape[axis] = size;
   shape.insert(shape.begin() + axis, blocks);
-  return ops::AddReshape(builder, x, std::move(shape));
+  return Reshaped(builder, x, shape);
 }
 
 Term JoinBlocks(GraphBuilder& builder, const Term& x, const Grid& grid,
@@ -152,10 +144,9 @@ Term JoinBlocks(GraphBuilder& builder, const Term& x, const Grid& grid,
   if (!x.ok() || builder.rank(*x) == std::ssize(whole)) return x;
   const int axis = *graph::ResolveAxis(grid.axis, whole.size());
   Shape shape = whole;
-  shape[axis] = builder.shape(*x)[axis] * grid.block_size;
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId padded,
-                           ops::AddReshape(builder, *x, std::move(shape)));
-  return ops::AddSlice(builder, padded, axis, {0, whole[axis]});
+  shape[axis] = ExtentOf(builder, *x, axis) * grid.block_size;
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId padded, Reshaped(builder, *x, shape));
+  return SliceAxis(builder, padded, axis, 0, whole[axis]);
 }
 
 absl::StatusOr<AlignedGrid> Align(GraphBuilder& builder, const Term& floats,
@@ -168,7 +159,7 @@ absl::StatusOr<AlignedGrid> Align(GraphBuilder& builder, const Term& floats,
                              graph::ResolveAxis(grid.axis, builder.rank(x)));
     if (grid.block_size == 0) {
       aligned.assign(builder.rank(x) - axis, 1);
-      aligned[0] = builder.shape(x)[axis];
+      aligned[0] = ExtentOf(builder, x, axis);
     } else {
       WEEBILL_ASSIGN_OR_RETURN(
           x, SplitIntoBlocks(builder, x, axis, grid.block_size));
@@ -179,8 +170,8 @@ absl::StatusOr<AlignedGrid> Align(GraphBuilder& builder, const Term& floats,
   const auto align = [&](ValueId id, double fallback) -> Term {
     if (id == kNoValue) return math.Scalar(fallback);
     WEEBILL_ASSIGN_OR_RETURN(id, math.Cast(id, ElementType::kFloat32));
-    return ops::AddReshape(
-        builder, id, ElementCount(builder.shape(id)) == 1 ? Shape() : aligned);
+    return Reshaped(builder, id,
+                    ElementCount(builder.shape(id)) == 1 ? Shape() : aligned);
   };
   WEEBILL_ASSIGN_OR_RETURN(const ValueId scale, align(grid.scale, 1));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId zero_point, align(grid.zero_point, 0));
@@ -224,7 +215,7 @@ Term AddStoredAs(GraphBuilder& builder, const Term& stored,
   if (!stored.ok()) return stored;
   const Encoding from = builder.type(*stored).encoding();
   if (from.element == encoding.element) {
-    return AddRelabel(builder, stored, encoding);
+    return Reinterpret(builder, stored, encoding);
   }
   if (builder.constant(*stored)) {
     return AddFlippedConstant(builder, *stored, encoding);
@@ -234,10 +225,10 @@ Term AddStoredAs(GraphBuilder& builder, const Term& stored,
   const bool ends_on_grid =
       encoding.quantized() && encoding.quantization->per_tensor();
   const Encoding after = ends_on_grid ? encoding : OtherSign(from);
-  return AddRelabel(builder,
-                    Arithmetic(builder).Convert(
-                        AddRelabel(builder, stored, OtherSign(after)), after),
-                    encoding);
+  return Reinterpret(builder,
+                     Arithmetic(builder).Convert(
+                         Reinterpret(builder, stored, OtherSign(after)), after),
+                     encoding);
 }
 
 Term AddOnConstantGrid(GraphBuilder& builder, ValueId stored,
@@ -261,9 +252,10 @@ Term AddQuantize(GraphBuilder& builder, const Term& reals, const Grid& grid,
   WEEBILL_RETURN_IF_ERROR(CheckGrid(builder, grid, element));
   const Arithmetic math(builder);
   const std::optional<Encoding> encoding =
-      ConstantEncoding(builder, grid, {element, builder.shape(*reals)});
-  if (encoding && !range &&
-      (encoding->quantization->per_tensor() || builder.constant(*reals))) {
+      !range && FitsInType(builder, grid, *reals)
+          ? ConstantEncoding(builder, grid, {element, builder.shape(*reals)})
+          : std::nullopt;
+  if (encoding) {
     return AddStoredAs(builder, math.Convert(reals, *encoding), {element});
   }
   return QuantizeByFormula(builder, *reals, grid, element,
@@ -275,10 +267,9 @@ Term AddDequantize(GraphBuilder& builder, ValueId stored, const Grid& grid) {
   WEEBILL_RETURN_IF_ERROR(CheckGrid(builder, grid, type.element));
   const bool is_constant = builder.constant(stored).has_value();
   const std::optional<Encoding> encoding =
-      ConstantEncoding(builder, grid, type);
-  if (!encoding || !(is_constant || encoding->quantization->per_tensor())) {
-    return DequantizeByFormula(builder, stored, grid);
-  }
+      FitsInType(builder, grid, stored) ? ConstantEncoding(builder, grid, type)
+                                        : std::nullopt;
+  if (!encoding) return DequantizeByFormula(builder, stored, grid);
   WEEBILL_ASSIGN_OR_RETURN(const ValueId typed,
                            AddStoredAs(builder, stored, *encoding));
   // A single number may be a bound or an exponent, which is wanted at once.

@@ -11,7 +11,7 @@ namespace {
 absl::Status LowerBitcast(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(0));
   WEEBILL_ASSIGN_OR_RETURN(const ElementType to, op.StoredOutputElement());
-  const ElementType from = op.builder().type(stored).element;
+  const ElementType from = ElementOf(op.builder(), stored);
   if (graph::ElementSize(from) == graph::ElementSize(to)) {
     return op.SetOutput(Reinterpret(op.builder(), stored, {to}));
   }
@@ -21,13 +21,13 @@ absl::Status LowerBitcast(LowerContext& op) {
 
 // Integer products wrap, so this is a product with a power of two.
 absl::Status LowerShiftLeft(LowerContext& op) {
-  const ElementType element = op.type(0).element;
+  const ElementType element = op.element(0);
   if (element != ElementType::kInt8 && element != ElementType::kInt16 &&
       element != ElementType::kInt32) {
     return Unsupported("the input is ", graph::ElementName(element),
                        ", but must be int8, int16 or int32");
   }
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   const Term two = op.builder().AddDims(element, {}, {2});
   const Term factor =
       math.Apply(schema::BinaryFunction::kPower, two, op.StoredInput(1));

@@ -9,7 +9,6 @@
 #include "formats/tflite/subgraph_reader.h"
 #include "ops/control/control_flow.h"
 #include "ops/control/variable.h"
-#include "ops/elementwise/binary.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -36,9 +35,8 @@ absl::StatusOr<ValueId> AddIsBelow(ops::GraphBuilder& builder, ValueId index,
                            Reinterpret(builder, index, {ElementType::kUint32}));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId limit,
                            builder.AddDims(ElementType::kUint32, {}, {end}));
-  ops::Binary less;
-  less.attrs.function = schema::BinaryFunction::kLess;
-  return builder.Add(less, {unsigned_index, limit});
+  return Arithmetic(builder).Apply(schema::BinaryFunction::kLess,
+                                   unsigned_index, limit);
 }
 
 // Chooses by argument 0 among `branches`, the first of which has the number
@@ -64,9 +62,8 @@ ops::SubgraphReader CaseAmong(const LowerContext& op,
 absl::Status LowerCase(LowerContext& op) {
   const std::vector<int> branches = ToVector(
       op.options<fb::StablehloCaseOptions>().branch_subgraph_indices());
-  WEEBILL_RETURN_IF_ERROR(op.reader().model().file.Charge(branches.size()));
   if (branches.empty()) return Invalid("it has no branch, but needs one");
-  if (op.type(0).element != ElementType::kInt32 ||
+  if (op.element(0) != ElementType::kInt32 ||
       graph::ElementCount(op.shape(0)) != 1) {
     return Invalid("the index is ", ToString(op.type(0)),
                    ", but must be one int32");
@@ -136,8 +133,7 @@ absl::StatusOr<Resource*> ResourceOf(const LowerContext& op) {
   }
   // Old files number their variables themselves, without VAR_HANDLE.
   Resource& resource = op.reader().model().resources[handle[0]];
-  if (resource.name.empty())
-    resource.name = absl::StrCat("variable_", handle[0]);
+  if (resource.name.empty()) resource.name = Joined({"variable_", handle[0]});
   return &resource;
 }
 
@@ -174,8 +170,7 @@ absl::Status LowerAssignVariable(LowerContext& op) {
   const absl::StatusOr<ValueId> value =
       Conform(op.builder(), op.input(1), type);
   if (!value.ok()) {
-    return graph::WithContext(value.status(),
-                              absl::StrCat("variable '", resource->name, "'"));
+    return InNamed(value.status(), "variable", resource->name);
   }
   return op.builder()
       .AddMany(ops::AssignVariable{*resource->variable, type}, {*value})

@@ -14,7 +14,7 @@ constexpr int kFilter = 1;
 absl::Status CheckOperands(const LowerContext& op, int volumes) {
   for (const int input : {volumes, kFilter}) {
     WEEBILL_RETURN_IF_ERROR(op.ExpectRank(input, 5));
-    if (op.type(input).element != ElementType::kFloat32) {
+    if (op.element(input) != ElementType::kFloat32) {
       return Unsupported("input ", input, " is ",
                          graph::ToString(op.type(input)),
                          ", but must be float32");

@@ -7,9 +7,7 @@
 #include "formats/arithmetic.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
-#include "ops/elementwise/cast.h"
 #include "ops/elementwise/select.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -21,10 +19,10 @@ absl::Status LowerUnaryWith(LowerContext& op, schema::UnaryT attrs) {
   // LiteRT has tables for these on int16.
   constexpr schema::UnaryFunction kTabled[] = {kExp, kGelu,  kGeluTanh,
                                                kLog, kRsqrt, kTanh};
-  attrs.interpolated = op.type(0).element == ElementType::kInt16 &&
+  attrs.interpolated = op.element(0) == ElementType::kInt16 &&
                        std::ranges::count(kTabled, attrs.function) != 0;
   return op.SetOutput(
-      Arithmetic(op.builder()).Apply(attrs, op.input(0), op.output_encoding()));
+      op.math().Apply(attrs, op.input(0), op.output_encoding()));
 }
 
 template <schema::UnaryFunction kFunction>
@@ -68,16 +66,13 @@ absl::Status ExpectScaled(const Encoding& encoding, std::string_view what) {
 absl::Status LowerConversion(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(ExpectScaled(op.type(0), "the input"));
   WEEBILL_RETURN_IF_ERROR(ExpectScaled(op.output_encoding(), "the output"));
-  return op.SetOutput(
-      Arithmetic(op.builder()).Convert(op.input(0), op.output_encoding()));
+  return op.SetOutput(op.math().Convert(op.input(0), op.output_encoding()));
 }
 
 absl::Status LowerCast(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(0));
   WEEBILL_ASSIGN_OR_RETURN(const ElementType element, op.StoredOutputElement());
-  if (op.builder().type(stored).element == element) return op.SetOutput(stored);
-  return op.SetOutput(
-      op.builder().Add(ops::Cast{}, {stored}, {.result = Encoding{element}}));
+  return op.SetOutput(op.math().Cast(stored, element));
 }
 
 // The range is moved a little, so that zero is one of the levels.
@@ -98,7 +93,7 @@ absl::Status LowerFakeQuant(LowerContext& op) {
       std::round(std::clamp(lowest - options.min() / step, lowest, highest));
   const float low = (lowest - zero) * step;
 
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   Term x = math.Clamp(op.input(0), low, (highest - zero) * step);
   x = math.Apply(Binary::kSubtract, x, math.Scalar(low));
   x = math.Apply(Binary::kMultiply, x, math.Scalar(1 / step));
@@ -108,9 +103,8 @@ absl::Status LowerFakeQuant(LowerContext& op) {
 }
 
 Term AddBinary(const LowerContext& op, Binary function, int first = 0) {
-  return Arithmetic(op.builder())
-      .Apply(function, op.input(first), op.input(1 - first),
-             op.output_encoding());
+  return op.math().Apply(function, op.input(first), op.input(1 - first),
+                         op.output_encoding());
 }
 
 template <Binary kFunction>
@@ -134,10 +128,10 @@ absl::Status LowerActivated(LowerContext& op) {
 absl::Status LowerPow(LowerContext& op) {
   const std::optional<graph::Constant> constant =
       op.builder().constant(op.input(1));
-  if (constant && op.type(0).element == ElementType::kFloat32 &&
-      op.type(1).element == ElementType::kFloat32 && op.rank(1) <= op.rank(0) &&
+  if (constant && op.element(0) == ElementType::kFloat32 &&
+      op.element(1) == ElementType::kFloat32 && op.rank(1) <= op.rank(0) &&
       graph::ElementCount(op.shape(1)) == 1) {
-    const Arithmetic math(op.builder());
+    const Arithmetic math = op.math();
     const float exponent = constant->as<float>()[0];
     if (exponent == 2) return op.SetOutput(math.Apply(kSquare, op.input(0)));
     if (exponent == 3) {
@@ -149,7 +143,7 @@ absl::Status LowerPow(LowerContext& op) {
 }
 
 absl::Status LowerAddN(LowerContext& op) {
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   const bool quantized = op.type(0).quantized();
   const auto term = [&](int i) {
     return quantized ? math.ToFloat(op.input(i)) : op.input(i);
@@ -163,7 +157,7 @@ absl::Status LowerAddN(LowerContext& op) {
 
 // The inputs are the lower bound, the operand and the upper bound.
 absl::Status LowerStablehloClamp(LowerContext& op) {
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   return op.SetOutput(math.Apply(
       Binary::kMinimum, math.Apply(Binary::kMaximum, op.input(1), op.input(0)),
       op.input(2), op.output_encoding()));
@@ -176,7 +170,7 @@ absl::Status LowerSelect(LowerContext& op) {
     Shape shape = op.shape(0);
     shape.resize(op.rank(1), 1);
     WEEBILL_ASSIGN_OR_RETURN(condition,
-                             ops::AddReshape(op.builder(), condition, shape));
+                             Reshaped(op.builder(), condition, shape));
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId if_true, RelabelledInput(op, 1));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId if_false, RelabelledInput(op, 2));
@@ -184,10 +178,10 @@ absl::Status LowerSelect(LowerContext& op) {
       op.builder().Add(ops::Select{}, {condition, if_true, if_false}));
 }
 
-constexpr std::string_view kReals = "float, quantized";
-constexpr std::string_view kNumbers = "float, quantized, integers";
-constexpr std::string_view kBits = "bool, integers";
-constexpr std::string_view kAll = "all";
+constexpr DocText kReals = "float, quantized";
+constexpr DocText kNumbers = "float, quantized, integers";
+constexpr DocText kBits = "bool, integers";
+constexpr DocText kAll = "all";
 
 constexpr Lowering kElementwiseRows[] = {
     {Builtin::ABS, LowerUnary<kAbs>, {1}, kNumbers},

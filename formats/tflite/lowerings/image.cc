@@ -7,7 +7,6 @@
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/image/pool.h"
 #include "ops/image/resize.h"
-#include "ops/movement/reshape.h"
 #include "ops/window.h"
 
 namespace weebill::formats::tflite {
@@ -43,7 +42,7 @@ absl::Status LowerPool(LowerContext& op) {
 }
 
 absl::Status LowerL2Pool(LowerContext& op) {
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   const Term squares = math.Apply(kSquare, math.ToFloat(op.input(0)));
   const Term mean = AddPool(op, schema::PoolFunction::kAverage, squares);
   return SetPooled(op, math.Apply(kSqrt, mean, op.output_encoding()));
@@ -54,8 +53,7 @@ Term SumNearChannels(ops::GraphBuilder& builder, ValueId input, int radius) {
   const Shape shape = builder.shape(input);
   WEEBILL_ASSIGN_OR_RETURN(
       ValueId sums,
-      ops::AddReshape(builder, input,
-                      {shape[0], shape[1] * shape[2], shape[3], 1}));
+      Reshaped(builder, input, {shape[0], shape[1] * shape[2], shape[3], 1}));
   ops::Pool pool;
   pool.attrs.function = schema::PoolFunction::kSum;
   pool.attrs.filter_height = 1;
@@ -63,7 +61,7 @@ Term SumNearChannels(ops::GraphBuilder& builder, ValueId input, int radius) {
   WEEBILL_ASSIGN_OR_RETURN(pool.attrs.height, MakeWindow(fb::Padding::SAME, 1));
   pool.attrs.width = pool.attrs.height;
   WEEBILL_ASSIGN_OR_RETURN(sums, builder.Add(pool, {sums}));
-  return ops::AddReshape(builder, sums, shape);
+  return Reshaped(builder, sums, shape);
 }
 
 absl::Status LowerLocalResponseNormalization(LowerContext& op) {
@@ -74,7 +72,7 @@ absl::Status LowerLocalResponseNormalization(LowerContext& op) {
     return Invalid("the radius is ", options.radius(),
                    ", but must be from 0 to ", kMaxRadius);
   }
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   const Term input = math.ToFloat(op.input(0));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId squares, math.Apply(kSquare, input));
   Term factor = SumNearChannels(op.builder(), squares, options.radius());
@@ -108,7 +106,7 @@ absl::Status LowerResizeNearest(LowerContext& op) {
       op, {{.method = schema::ResizeMethod::kNearest}});
 }
 
-constexpr std::string_view kReals = "float, quantized";
+constexpr DocText kReals = "float, quantized";
 
 constexpr Lowering kImageRows[] = {
     {Builtin::AVERAGE_POOL_2D,

@@ -3,7 +3,6 @@
 
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/conv3d.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 #include "ops/product/conv.h"
 #include "ops/product/matmul.h"
@@ -41,7 +40,7 @@ absl::StatusOr<ValueId> AddProduct(LowerContext& op, Product product,
     // LiteRT only counts a bias's elements, so it may have any rank.
     const Dim count = graph::ElementCount(builder.shape(operands.bias));
     WEEBILL_ASSIGN_OR_RETURN(operands.bias,
-                             ops::AddReshape(builder, operands.bias, {count}));
+                             Reshaped(builder, operands.bias, {count}));
   }
   return ops::AddProduct(builder, std::move(product),
                          {operands.input, operands.weights, operands.bias},
@@ -73,7 +72,8 @@ absl::Status LowerConvWith(LowerContext& op, ValueId weights,
                            MakeWindow(options.padding(), options.stride_w(),
                                       options.dilation_w_factor()));
   WEEBILL_ASSIGN_OR_RETURN(
-      conv.attrs.groups, GroupCount(channels, op.builder().shape(weights)[3]));
+      conv.attrs.groups,
+      GroupCount(channels, ExtentOf(op.builder(), weights, 3)));
   return op.SetActivatedOutput(
       AddProduct(op, std::move(conv),
                  {op.input(0), weights, op.input(2), range}),
@@ -85,7 +85,7 @@ absl::Status LowerConv(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 4));
 
   // LiteRT quantizes symmetrically for one group whose scales are all the same.
-  const TensorType type = op.type(1);
+  const TensorType& type = op.type(1);
   const bool scales_differ =
       type.quantized() && std::ranges::min(type.quantization->scales) !=
                               std::ranges::max(type.quantization->scales);
@@ -128,7 +128,7 @@ absl::Status LowerFullyConnected(LowerContext& op) {
   }
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 2));
   ops::GraphBuilder& builder = op.builder();
-  const Dim depth = op.shape(1)[1];
+  const Dim& depth = op.shape(1)[1];
   const bool keeps_axes = options.keep_num_dims();
 
   Shape rows = op.shape(0);
@@ -136,7 +136,7 @@ absl::Status LowerFullyConnected(LowerContext& op) {
   if (keeps_axes && rows.size() == 1) rows.insert(rows.begin(), 1);
   if (!keeps_axes) rows = {FloorDiv(graph::ElementCount(rows), depth), depth};
   WEEBILL_ASSIGN_OR_RETURN(const ValueId input,
-                           ops::AddReshape(builder, op.input(0), rows));
+                           Reshaped(builder, op.input(0), rows));
 
   ops::MatMul product;
   product.attrs.transpose_b = true;
@@ -153,7 +153,7 @@ absl::Status LowerFullyConnected(LowerContext& op) {
       result,
       AddActivation(builder, result, options.fused_activation_function()));
   if (!keeps_axes || op.rank(0) > 1) return op.SetOutput(result);
-  return op.SetOutput(ops::AddReshape(builder, result, {op.shape(1)[0]}));
+  return op.SetOutput(Reshaped(builder, result, {op.shape(1)[0]}));
 }
 
 absl::Status LowerBatchMatMul(LowerContext& op) {
@@ -236,7 +236,7 @@ absl::Status LowerMediaPipeTransposeConv(LowerContext& op) {
       MakeTransposeConv(same ? fb::Padding::SAME : fb::Padding::VALID,
                         options.stride_h, options.stride_w));
   const auto extent = [&](int axis, int stride) {
-    const Dim input = op.shape(0)[axis];
+    const Dim& input = op.shape(0)[axis];
     return same ? input * stride : (input - 1) * stride + op.shape(1)[axis];
   };
   return op.SetOutput(

@@ -43,9 +43,9 @@ absl::Status SetDrawn(LowerContext& op, Draw draw, ValueIds inputs,
   const TensorType type(ElementType::kUint64, {});
   WEEBILL_ASSIGN_OR_RETURN(
       const int variable,
-      FindOrAddVariable(
-          op.reader().model(),
-          absl::StrCat(builder.scope(), "#random_", seed, "_", seed2), type));
+      FindOrAddVariable(op.reader().model(),
+                        Joined({builder.scope(), "#random_", seed, "_", seed2}),
+                        type));
   // Operators without seeds must not repeat each other's numbers.
   const bool seeded = seed != 0 || seed2 != 0;
   draw.attrs.key = seeded ? seed : kUnseededKey;
@@ -72,7 +72,7 @@ absl::Status LowerMultinomial(LowerContext& op) {
                   {.dims = std::move(samples), .result = op.output_encoding()});
 }
 
-constexpr std::string_view kSeedNote =
+constexpr DocText kSeedNote =
     "Gives LiteRT's numbers for the same seeds. With both seeds zero it uses a "
     "fixed seed, so every executor draws the same numbers. Resetting the state "
     "starts them again.";

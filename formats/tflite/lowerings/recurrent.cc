@@ -5,7 +5,6 @@
 #include "formats/tflite/lowerings/recurrent/lstm.h"
 #include "formats/tflite/lowerings/recurrent/parts.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
 #include "ops/recurrent/rnn.h"
 #include "ops/recurrent/svdf.h"
 
@@ -26,16 +25,16 @@ struct Places {
 absl::Status LowerStep(LowerContext& op, Places places, Layer layer) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 2));
   ops::GraphBuilder& builder = op.builder();
-  const Shape shape = op.shape(0);
+  const Shape& shape = op.shape(0);
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId input,
-      ops::AddReshape(builder, op.input(0), {1, shape[0], shape[1]}));
+      Reshaped(builder, op.input(0), {1, shape[0], shape[1]}));
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId output,
       layer(
           {input, {/*time_major=*/true, false}, places.weights, places.state}));
   return op.SetOutput(
-      ops::AddReshape(builder, output, {shape[0], builder.shape(output)[2]}));
+      Reshaped(builder, output, {shape[0], ExtentOf(builder, output, 2)}));
 }
 
 absl::Status LowerOneWay(LowerContext& op, Places places, bool time_major,
@@ -60,7 +59,7 @@ absl::Status LowerTwoWays(LowerContext& op, const TwoWays& ways, Layer layer) {
     return Invalid("it has ", op.output_count(), " outputs, but must have ",
                    output_count);
   }
-  if (op.type(0).element != ElementType::kFloat32) {
+  if (op.element(0) != ElementType::kFloat32) {
     return Unsupported("its input is ", ToString(op.type(0)),
                        ", but must be float32");
   }
@@ -246,17 +245,17 @@ absl::Status LowerSvdf(LowerContext& op) {
       AddInputProduct(builder, op.input(kSvdfInput), weights, kNoValue,
                       options.asymmetric_quantize_inputs()));
   WEEBILL_ASSIGN_OR_RETURN(weights, WeightsInput(op, kTimeWeights));
-  const Shape filters = op.shape(kTimeWeights);
-  const Dim batch = op.shape(kSvdfInput)[0];
+  const Shape& filters = op.shape(kTimeWeights);
+  const Dim& batch = op.shape(kSvdfInput)[0];
   WEEBILL_ASSIGN_OR_RETURN(
       ValueId past, op.ReadState(kSvdfState, batch, filters[0] * filters[1]));
   WEEBILL_ASSIGN_OR_RETURN(
-      past, ops::AddReshape(builder, past, {batch, filters[0], filters[1]}));
+      past, Reshaped(builder, past, {batch, filters[0], filters[1]}));
 
   ops::Svdf svdf;
   svdf.attrs.rank = options.rank();
   fb::ActivationFunctionType activation = options.fused_activation_function();
-  if (op.type(kSvdfInput).element == ElementType::kFloat32) {
+  if (op.element(kSvdfInput) == ElementType::kFloat32) {
     WEEBILL_ASSIGN_OR_RETURN(weights, AsFloats(builder, weights));
   } else {
     WEEBILL_RETURN_IF_ERROR(SetSvdfScales(op, activation, svdf.attrs));
@@ -270,8 +269,8 @@ absl::Status LowerSvdf(LowerContext& op) {
   return op.SetActivatedOutput(outputs[0], activation);
 }
 
-constexpr std::string_view kFloatTypes = "float32, dynamic range";
-constexpr std::string_view kAllTypes = "float32, dynamic range, int8";
+constexpr DocText kFloatTypes = "float32, dynamic range";
+constexpr DocText kAllTypes = "float32, dynamic range, int8";
 
 constexpr Lowering kRecurrentRows[] = {
     {Builtin::BIDIRECTIONAL_SEQUENCE_LSTM,

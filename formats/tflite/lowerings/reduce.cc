@@ -56,7 +56,7 @@ absl::Status LowerSoftmaxWith(LowerContext& op, const schema::SoftmaxT& attrs) {
 absl::Status LowerSoftmax(LowerContext& op) {
   const float beta = op.options<fb::SoftmaxOptions>().beta();
   const bool interpolated =
-      op.type(0).element == ElementType::kInt16 &&
+      op.element(0) == ElementType::kInt16 &&
       ops::reference::SuitsInterpolatedSoftmax(beta, op.output_encoding());
   return LowerSoftmaxWith(op, {.beta = beta, .interpolated = interpolated});
 }
@@ -87,7 +87,7 @@ absl::Status LowerL2Normalization(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 1, graph::kMaxRank));
   // LiteRT's floor under the norm. A quantized norm is zero or at least a step.
   const float least_norm = op.type(0).quantized() ? op.type(0).scale() : 1e-6F;
-  const Arithmetic math(op.builder());
+  const Arithmetic math = op.math();
   const Term input = math.ToFloat(op.input(0));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId squares,
                            math.Apply(schema::UnaryFunction::kSquare, input));
@@ -103,9 +103,9 @@ absl::Status LowerL2Normalization(LowerContext& op) {
       op.options<fb::L2NormOptions>().fused_activation_function());
 }
 
-constexpr std::string_view kReals = "float, quantized";
-constexpr std::string_view kNumbers = "float, quantized, integers";
-constexpr std::string_view kStaticAxes = "axes must be known at load";
+constexpr DocText kReals = "float, quantized";
+constexpr DocText kNumbers = "float, quantized, integers";
+constexpr DocText kStaticAxes = "axes must be known at load";
 
 constexpr Lowering kReduceRows[] = {
     {Builtin::ARG_MAX, LowerArgExtreme, {2}, kNumbers, kStaticAxes},

@@ -4,21 +4,21 @@
 
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
+#include "formats/tflite/lowerings/movement/arguments.h"
 #include "graph/infer_context.h"
 #include "ops/movement/reshape.h"
 
 namespace weebill::formats::tflite {
 namespace {
 
-absl::Status SetReshaped(LowerContext& op, Shape shape) {
-  return op.SetOutput(
-      ops::AddReshape(op.builder(), op.input(0), std::move(shape)));
+absl::Status SetReshaped(LowerContext& op, const Shape& shape) {
+  return op.SetOutput(Reshaped(op.builder(), op.input(0), shape));
 }
 
 absl::StatusOr<Dims> RequestedShape(LowerContext& op) {
   if (op.has_input(1) && op.rank(1) == 1 &&
-      (op.type(1).element == ElementType::kInt32 ||
-       op.type(1).element == ElementType::kInt64)) {
+      (op.element(1) == ElementType::kInt32 ||
+       op.element(1) == ElementType::kInt64)) {
     return op.builder().DimsOf(op.input(1));
   }
   const auto* stated = op.options<fb::ReshapeOptions>().new_shape();
@@ -35,11 +35,11 @@ absl::Status LowerReshape(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const Dims requested, RequestedShape(op));
   WEEBILL_ASSIGN_OR_RETURN(
       Shape shape, ops::ResolveShape(op.builder(), op.shape(0), requested));
-  return SetReshaped(op, std::move(shape));
+  return SetReshaped(op, shape);
 }
 
 absl::Status LowerSqueeze(LowerContext& op) {
-  const Shape input = op.shape(0);
+  const Shape& input = op.shape(0);
   const std::vector<int> axes =
       ToVector(op.options<fb::SqueezeOptions>().squeeze_dims());
   if (axes.size() > graph::kMaxRank) {
@@ -61,21 +61,12 @@ absl::Status LowerSqueeze(LowerContext& op) {
       shape.push_back(input[axis]);
     }
   }
-  return SetReshaped(op, std::move(shape));
+  return SetReshaped(op, shape);
 }
 
 absl::Status LowerExpandDims(LowerContext& op) {
-  WEEBILL_ASSIGN_OR_RETURN(
-      const std::vector<int64_t> axes,
-      op.builder().StaticValuesOf(op.input(1), "the axis"));
-  if (axes.size() != 1) {
-    return Invalid("it is given ", axes.size(), " axes, but takes one");
-  }
-  WEEBILL_ASSIGN_OR_RETURN(const int axis,
-                           graph::ResolveAxis(axes[0], op.rank(0) + 1));
-  Shape shape = op.shape(0);
-  shape.insert(shape.begin() + axis, 1);
-  return SetReshaped(op, std::move(shape));
+  WEEBILL_ASSIGN_OR_RETURN(const int axis, AxisArgument(op, 1, op.rank(0) + 1));
+  return op.SetOutput(InsertUnitAxis(op.builder(), op.input(0), axis));
 }
 
 absl::Status SetDims(LowerContext& op, Shape shape, Dims elements) {

@@ -7,7 +7,6 @@
 #include "formats/onnx/lowerings/image/product.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "formats/volumes.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 #include "ops/product/quantized/quantized_product.h"
 #include "ops/window.h"
@@ -90,15 +89,14 @@ Term OutputsFirst(ops::GraphBuilder& builder, ValueId weights, int groups) {
   Shape shape = builder.shape(weights);
   const Dim inputs = FloorDiv(shape[0], groups);
   WEEBILL_ASSIGN_OR_RETURN(
-      weights,
-      ops::AddReshape(builder, weights,
-                      {groups, inputs, shape[1],
-                       graph::ElementCount(std::span(shape).subspan(2))}));
+      weights, Reshaped(builder, weights,
+                        {groups, inputs, shape[1],
+                         graph::ElementCount(std::span(shape).subspan(2))}));
   WEEBILL_ASSIGN_OR_RETURN(weights,
                            ops::AddTranspose(builder, weights, {0, 2, 1, 3}));
   shape[0] = shape[1] * groups;
   shape[1] = inputs;
-  return ops::AddReshape(builder, weights, std::move(shape));
+  return Reshaped(builder, weights, shape);
 }
 
 // Makes the window's padding explicit, and gives the output's extent. `spread`
@@ -140,7 +138,7 @@ absl::Status LowerConvTranspose(LowerContext& op) {
   Dims size(count);
   for (int i = 0; i < count; ++i) {
     schema::Window& window = options.windows[i];
-    const Dim input = op.shape(0)[kFirstSpatialAxis + i];
+    const Dim& input = op.shape(0)[kFirstSpatialAxis + i];
     const Dim spread = (input - 1) * window.stride() + extra[i] + 1 +
                        Dim(options.taps[i] - 1) * window.dilation();
     std::optional<int64_t> extent;

@@ -7,7 +7,6 @@
 #include "formats/onnx/lowerings/image/product.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "ops/movement/broadcast.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 
 namespace weebill::formats::onnx {
@@ -18,7 +17,7 @@ Term SumProducts(ops::GraphBuilder& builder, ValueId a, ValueId b) {
   const int a_rank = builder.rank(a);
   const int b_rank = builder.rank(b);
   WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-      builder.shape(a)[a_rank - 1], builder.shape(b)[b_rank - 2],
+      ExtentOf(builder, a, a_rank - 1), ExtentOf(builder, b, b_rank - 2),
       "the length of the left operand's rows"));
   const Term terms = Arithmetic(builder).Apply(
       schema::BinaryFunction::kMultiply, InsertUnitAxis(builder, a, a_rank),
@@ -39,7 +38,7 @@ absl::Status LowerMatMul(LowerContext& op) {
 Term Scaled(const LowerContext& op, const Term& x, float factor) {
   if (!x.ok() || factor == 1) return x;
   const Arithmetic math = op.math();
-  const ElementType element = op.builder().type(*x).element;
+  const ElementType element = ElementOf(op.builder(), *x);
   const ElementType real =
       graph::IsFloat(element) ? element : ElementType::kFloat64;
   return math.Cast(math.Apply(schema::BinaryFunction::kMultiply,
@@ -75,12 +74,11 @@ absl::Status LowerGemm(LowerContext& op) {
   }
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(2, 0, 2));
   WEEBILL_ASSIGN_OR_RETURN(ValueId addend, Scaled(op, op.input(2), beta));
-  const Dim columns = op.shape(1)[matmul.attrs.transpose_b ? 0 : 1];
-  const Shape given = op.shape(2);
+  const Dim& columns = op.shape(1)[matmul.attrs.transpose_b ? 0 : 1];
+  const Shape& given = op.shape(2);
   if (alpha == 1 && !LacksKernel(op.element(0)) &&
       (given == Shape{columns} || given == Shape{1, columns})) {
-    WEEBILL_ASSIGN_OR_RETURN(addend,
-                             ops::AddReshape(builder, addend, {columns}));
+    WEEBILL_ASSIGN_OR_RETURN(addend, Reshaped(builder, addend, {columns}));
     return op.SetOutput(GemmProduct(op, matmul, addend));
   }
   WEEBILL_ASSIGN_OR_RETURN(
@@ -93,8 +91,7 @@ absl::Status LowerGemm(LowerContext& op) {
   return op.SetOutput(ops::AddBroadcast(builder, sum, builder.shape(product)));
 }
 
-constexpr std::string_view kProductNote =
-    "Only float and half have tuned kernels.";
+constexpr DocText kProductNote = "Only float and half have tuned kernels.";
 
 constexpr Lowering kMatMulRows[] = {
     {"Gemm", LowerGemm, {7}, {2, 1}, "alpha beta transA transB", kProductNote},
@@ -118,13 +115,13 @@ Term AddMatMul(ops::GraphBuilder& builder, ValueIds inputs,
   }
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId product,
-      LacksKernel(builder.type(inputs[0]).element)
+      LacksKernel(ElementOf(builder, inputs[0]))
           ? SumProducts(builder, inputs[0], inputs[1])
           : builder.Add(ops::MatMul{}, inputs, {.result = std::move(result)}));
   Shape shape = builder.shape(product);
   if (is_row) shape.erase(shape.end() - 2);
   if (is_column) shape.pop_back();
-  return ops::AddReshape(builder, product, std::move(shape));
+  return Reshaped(builder, product, shape);
 }
 
 std::span<const Lowering> MatMulLowerings() { return kMatMulRows; }

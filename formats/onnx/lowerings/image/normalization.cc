@@ -1,12 +1,10 @@
 // Normalizations with a scale and a shift for each channel.
 
 #include <algorithm>
-#include <utility>
 
 #include "formats/onnx/families.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "ops/movement/broadcast.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -16,9 +14,8 @@ constexpr auto kMeanOf = schema::ReduceFunction::kMean;
 // A parameter in the input's type, shaped to broadcast over it.
 Term PerChannel(const LowerContext& op, int input, const Dim& channels) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(input, 1));
-  WEEBILL_RETURN_IF_ERROR(
-      op.builder().RequireEqual(op.shape(input)[0], channels,
-                                absl::StrCat("the length of input ", input)));
+  WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(
+      op.shape(input)[0], channels, Joined({"the length of input ", input})));
   return AlongAxis(op.builder(), op.math().Cast(op.input(input), op.element(0)),
                    1, std::max(op.rank(0), 2));
 }
@@ -62,7 +59,7 @@ Term SpatialMean(const LowerContext& op, const Term& x) {
 absl::Status LowerBatchTraining(LowerContext& op) {
   using enum schema::BinaryFunction;
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 2, graph::kMaxRank));
-  const Dim channels = op.shape(0)[1];
+  const Dim& channels = op.shape(0)[1];
   WEEBILL_ASSIGN_OR_RETURN(
       const Moments moments,
       SetStandardized(op, PerChannel(op, 1, channels),
@@ -115,7 +112,7 @@ absl::Status LowerBatchNormalization(LowerContext& op) {
 
 absl::Status LowerInstanceNormalization(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(0, 3, graph::kMaxRank));
-  const Dim channels = op.shape(0)[1];
+  const Dim& channels = op.shape(0)[1];
   return SetStandardized(op, PerChannel(op, 1, channels),
                          PerChannel(op, 2, channels),
                          [&](const Term& x) { return SpatialMean(op, x); })
@@ -127,13 +124,13 @@ Term SpreadOverGroups(const LowerContext& op, const Term& numbers,
                       const Dim& items, const Dim& groups, const Dim& size) {
   ops::GraphBuilder& builder = op.builder();
   WEEBILL_ASSIGN_OR_RETURN(ValueId x, Term(numbers));
-  WEEBILL_ASSIGN_OR_RETURN(x, ops::AddReshape(builder, x, {items, groups, 1}));
+  WEEBILL_ASSIGN_OR_RETURN(x, Reshaped(builder, x, {items, groups, 1}));
   WEEBILL_ASSIGN_OR_RETURN(
       x, ops::AddBroadcast(builder, x, {items, groups, size}));
   Shape shape(op.rank(0), 1);
   shape[0] = items;
   shape[1] = op.shape(0)[1];
-  return ops::AddReshape(builder, x, std::move(shape));
+  return Reshaped(builder, x, shape);
 }
 
 // Channels are averaged first, and groups after, which suits any layout.
@@ -145,8 +142,8 @@ absl::Status LowerGroupNormalization(LowerContext& op) {
     return Invalid("'num_groups' is ", groups, ", but must be positive");
   }
   if (op.opset() >= 21) op.Ignore("stash_type");
-  const Dim items = op.shape(0)[0];
-  const Dim channels = op.shape(0)[1];
+  const Dim& items = op.shape(0)[0];
+  const Dim& channels = op.shape(0)[1];
   const Dim size = FloorDiv(channels, groups);
   WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
       channels, size * groups, "for groups of one size, the channel count"));
@@ -159,7 +156,7 @@ absl::Status LowerGroupNormalization(LowerContext& op) {
   };
   const auto average = [&](const Term& x) -> Term {
     WEEBILL_ASSIGN_OR_RETURN(const ValueId means, SpatialMean(op, x));
-    const Term grouped = ops::AddReshape(builder, means, {items, groups, size});
+    const Term grouped = Reshaped(builder, means, {items, groups, size});
     return SpreadOverGroups(op, ReduceSpan(builder, kMeanOf, grouped, 2, 3),
                             items, groups, size);
   };

@@ -9,7 +9,6 @@
 #include "formats/onnx/lowerings/image/pool_indices.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
 #include "ops/window.h"
 
 namespace weebill::formats::onnx {
@@ -48,18 +47,18 @@ Term PoolAlong(ops::GraphBuilder& builder, PoolFunction function, ValueId x,
                int axis, const schema::Window& window, int32_t taps) {
   Shape shape = builder.shape(x);
   WEEBILL_ASSIGN_OR_RETURN(
-      x, ops::AddReshape(
-             builder, x,
-             {graph::ElementCount(std::span(shape).first(axis)), shape[axis], 1,
-              graph::ElementCount(std::span(shape).subspan(axis + 1))}));
+      x,
+      Reshaped(builder, x,
+               {graph::ElementCount(std::span(shape).first(axis)), shape[axis],
+                1, graph::ElementCount(std::span(shape).subspan(axis + 1))}));
   const ops::Pool pool = {{.function = function,
                            .height = window,
                            .width = UnitWindow(),
                            .filter_height = taps,
                            .filter_width = 1}};
   WEEBILL_ASSIGN_OR_RETURN(x, builder.Add(pool, {x}));
-  shape[axis] = builder.shape(x)[1];
-  return ops::AddReshape(builder, x, std::move(shape));
+  shape[axis] = ExtentOf(builder, x, 1);
+  return Reshaped(builder, x, shape);
 }
 
 Term AddPool(ops::GraphBuilder& builder, PoolFunction function,
@@ -84,23 +83,17 @@ Term AddPool(ops::GraphBuilder& builder, PoolFunction function,
   return ToChannelsFirst(builder, x, count + kFirstSpatialAxis);
 }
 
-Term Relabel(ops::GraphBuilder& builder, const Term& x, Encoding encoding) {
-  if (!x.ok()) return x;
-  return builder.Add(ops::Reshape{}, {*x},
-                     {builder.shape(*x), std::move(encoding)});
-}
-
 // The kernels take bytes as quantized int8.
 Term MaxPoolBytes(const LowerContext& op, const PoolWindows& pool) {
   ops::GraphBuilder& builder = op.builder();
   const ElementType element = op.element(0);
   const Encoding own = graph::PerTensor(element, 1, 0);
   Term x = op.math().Convert(
-      Relabel(builder, op.input(0), own),
+      Reinterpret(builder, op.input(0), own),
       graph::PerTensor(ElementType::kInt8, 1,
                        element == ElementType::kUint8 ? -128 : 0));
   x = AddPool(builder, PoolFunction::kMaximum, x, pool);
-  return Relabel(builder, op.math().Convert(x, own), {element});
+  return Reinterpret(builder, op.math().Convert(x, own), {element});
 }
 
 absl::Status LowerMaxPool(LowerContext& op) {
@@ -292,9 +285,8 @@ Term AddAveragePool(LowerContext& op, ValueId input, bool has_ceil_mode) {
   }
   if (overhangs) return AverageOverPadding(op, input, stated, pool);
   const Term sums = AddPool(builder, PoolFunction::kSum, input, pool);
-  return op.math().Apply(
-      schema::BinaryFunction::kMultiply, sums,
-      op.math().Scalar(1 / taps, builder.type(input).element));
+  return op.math().Apply(schema::BinaryFunction::kMultiply, sums,
+                         op.math().Scalar(1 / taps, ElementOf(builder, input)));
 }
 
 std::span<const Lowering> PoolLowerings() { return kPoolRows; }

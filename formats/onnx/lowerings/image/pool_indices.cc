@@ -9,7 +9,6 @@
 #include "ops/movement/broadcast.h"
 #include "ops/movement/gather.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 #include "ops/reduce/arg_extreme.h"
 #include "ops/window.h"
@@ -35,10 +34,11 @@ Term UnfoldAxis(ops::GraphBuilder& builder, ValueId x, int axis,
       (grid.count - 1) * grid.stride + (grid.taps - 1) * grid.dilation + 1;
   Dims pads(2 * rank);
   pads[axis] = grid.before;
-  pads[rank + axis] = Max(covered - grid.before - builder.shape(x)[axis], 0);
+  pads[rank + axis] =
+      Max(covered - grid.before - ExtentOf(builder, x, axis), 0);
   WEEBILL_ASSIGN_OR_RETURN(const ValueId lowest,
                            math.Scalar(-std::numeric_limits<double>::infinity(),
-                                       builder.type(x).element));
+                                       ElementOf(builder, x)));
   WEEBILL_ASSIGN_OR_RETURN(
       x, builder.Add(ops::Pad{}, {x, lowest}, {.dims = std::move(pads)}));
   const Term starts = InsertUnitAxis(
@@ -56,7 +56,7 @@ Term BestTaps(ops::GraphBuilder& builder, ValueId x,
   const int count = static_cast<int>(grids.size());
   Shape shape = builder.shape(x);
   // So that no element ties with the padding.
-  if (!graph::IsFloat(builder.type(x).element)) {
+  if (!graph::IsFloat(ElementOf(builder, x))) {
     WEEBILL_ASSIGN_OR_RETURN(
         x, Arithmetic(builder).Cast(x, ElementType::kFloat32));
   }
@@ -73,7 +73,7 @@ Term BestTaps(ops::GraphBuilder& builder, ValueId x,
   }
   shape.push_back(taps);
   WEEBILL_ASSIGN_OR_RETURN(x, ops::AddTranspose(builder, x, taps_last));
-  WEEBILL_ASSIGN_OR_RETURN(x, ops::AddReshape(builder, x, std::move(shape)));
+  WEEBILL_ASSIGN_OR_RETURN(x, Reshaped(builder, x, shape));
   return builder.Add(ops::ArgExtreme{{.axis = kFirstSpatialAxis + count}}, {x},
                      {.result = Encoding{ElementType::kInt64}});
 }
@@ -134,7 +134,7 @@ Term AddUnpool(ops::GraphBuilder& builder, ValueId values, ValueId indices,
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId flat,
       builder.Add(ops::Scatter{}, {zeros, indices, values}));
-  return ops::AddReshape(builder, flat, shape);
+  return Reshaped(builder, flat, shape);
 }
 
 }  // namespace weebill::formats::onnx

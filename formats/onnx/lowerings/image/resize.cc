@@ -10,8 +10,6 @@
 #include "formats/onnx/lowerings/image/resample.h"
 #include "formats/onnx/lowerings/image/spatial.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -80,13 +78,13 @@ absl::StatusOr<ValueIds> EntriesOf(const LowerContext& op, ValueId vector,
   ValueIds entries;
   const ValueIds parts = joined ? producer->inputs : ValueIds{vector};
   for (const ValueId part : parts) {
-    const int64_t length =
-        joined ? builder.shape(part)[0].value() : static_cast<int64_t>(count);
+    const int64_t length = joined ? ExtentOf(builder, part, 0).value()
+                                  : static_cast<int64_t>(count);
     for (int64_t i = 0; i < length; ++i) {
       WEEBILL_ASSIGN_OR_RETURN(const ValueId entry,
-                               ops::AddSlice(builder, part, 0, {i, 1}));
+                               SliceAxis(builder, part, 0, i, 1));
       WEEBILL_ASSIGN_OR_RETURN(entries.emplace_back(),
-                               ops::AddReshape(builder, entry, {}));
+                               Reshaped(builder, entry, {}));
     }
   }
   return entries;
@@ -137,7 +135,7 @@ absl::Status PlanByScales(const LowerContext& op, ValueId vector,
       EntriesOf(op, vector, plan.axes.size(), "the scales"));
   for (size_t i = 0; i < scales.size(); ++i) {
     ResampledAxis& axis = plan.axes[i];
-    const Dim extent = op.shape(0)[axis.axis];
+    const Dim& extent = op.shape(0)[axis.axis];
     WEEBILL_ASSIGN_OR_RETURN(axis.scale,
                              op.math().Cast(scales[i], ElementType::kFloat32));
     WEEBILL_ASSIGN_OR_RETURN(axis.size, ScaledSize(op, extent, axis.scale));
@@ -158,7 +156,7 @@ absl::Status PlanBySizes(const LowerContext& op, ValueId vector,
   const Arithmetic math = op.math();
   for (size_t i = 0; i < sizes.size(); ++i) {
     ResampledAxis& axis = plan.axes[i];
-    const Dim extent = op.shape(0)[axis.axis];
+    const Dim& extent = op.shape(0)[axis.axis];
     WEEBILL_ASSIGN_OR_RETURN(axis.size, SizeFrom(op, sizes[i]));
     WEEBILL_ASSIGN_OR_RETURN(axis.scale,
                              axis.size == extent
@@ -247,7 +245,7 @@ Term ApplyResizePlan(LowerContext& op, ValueId x, const ResizePlan& plan) {
   const std::optional<ops::Resize> resize = AsImageResize(op, plan);
   if (resize && (rank == 3 || rank == 4) && !changes[0] && !changes[1]) {
     WEEBILL_ASSIGN_OR_RETURN(x, ToChannelsLast(builder, x));
-    const Dims size = {rank == 3 ? 1 : shape[2], shape.back()};
+    const Dims size = MakeDims({rank == 3 ? 1 : shape[2], shape.back()});
     return ToChannelsFirst(builder, builder.Add(*resize, {x}, {.dims = size}),
                            rank);
   }

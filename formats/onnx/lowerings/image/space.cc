@@ -14,7 +14,6 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
-#include "ops/movement/transpose.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -93,11 +92,10 @@ Term PadByGather(ops::GraphBuilder& builder, ValueId x, int axis,
   using enum schema::BinaryFunction;
   if (before == 0 && after == 0) return x;
   const Arithmetic math(builder);
-  const Dim extent = builder.shape(x)[axis];
+  const Dim extent = ExtentOf(builder, x, axis);
   const Dim padded = extent + before + after;
-  WEEBILL_RETURN_IF_ERROR(
-      builder.RequireAtLeast(extent, Min(padded, 1),
-                             absl::StrCat("the extent of padded axis ", axis)));
+  WEEBILL_RETURN_IF_ERROR(builder.RequireAtLeast(
+      extent, Min(padded, 1), Joined({"the extent of padded axis ", axis})));
   Term places = ops::AddIndexRange(builder, -before, 1, padded);
   if (style == PadStyle::kEdge) {
     places = math.Apply(kMaximum, places, AddExtent(builder, 0));
@@ -177,13 +175,11 @@ absl::StatusOr<Dim> ReadBlockSize(LowerContext& op) {
   return size;
 }
 
-absl::Status SetRegrouped(LowerContext& op, Shape split, std::vector<int> order,
-                          Shape merged) {
-  ops::GraphBuilder& builder = op.builder();
-  WEEBILL_ASSIGN_OR_RETURN(
-      ValueId x, ops::AddReshape(builder, op.input(0), std::move(split)));
-  WEEBILL_ASSIGN_OR_RETURN(x, ops::AddTranspose(builder, x, std::move(order)));
-  return op.SetOutput(ops::AddReshape(builder, x, std::move(merged)));
+absl::Status SetRegrouped(LowerContext& op, DimList split,
+                          std::initializer_list<int> order,
+                          const Shape& merged) {
+  return op.SetOutput(
+      Shuffled(op.builder(), op.input(0), MakeDims(split), order, merged));
 }
 
 absl::Status LowerDepthToSpace(LowerContext& op) {
@@ -191,9 +187,10 @@ absl::Status LowerDepthToSpace(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(
       const int channels_first,
       op.opset() >= 11 ? op.Choice("mode", {"DCR", "CRD"}) : 0);
-  const Shape in = op.shape(0);
+  const Shape& in = op.shape(0);
   const Dim channels = FloorDiv(in[1], block * block);
-  const Shape merged = {in[0], channels, in[2] * block, in[3] * block};
+  const Shape merged =
+      MakeDims({in[0], channels, in[2] * block, in[3] * block});
   return channels_first != 0
              ? SetRegrouped(op, {in[0], channels, block, block, in[2], in[3]},
                             {0, 1, 4, 2, 5, 3}, merged)
@@ -203,12 +200,12 @@ absl::Status LowerDepthToSpace(LowerContext& op) {
 
 absl::Status LowerSpaceToDepth(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const Dim block, ReadBlockSize(op));
-  const Shape in = op.shape(0);
+  const Shape& in = op.shape(0);
   const Dim height = FloorDiv(in[2], block);
   const Dim width = FloorDiv(in[3], block);
   return SetRegrouped(op, {in[0], in[1], height, block, width, block},
                       {0, 3, 5, 1, 2, 4},
-                      {in[0], in[1] * block * block, height, width});
+                      MakeDims({in[0], in[1] * block * block, height, width}));
 }
 
 constexpr Lowering kSpaceRows[] = {

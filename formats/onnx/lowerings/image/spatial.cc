@@ -1,11 +1,9 @@
 #include "formats/onnx/lowerings/image/spatial.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/transpose.h"
 #include "ops/reduce/reduce.h"
 #include "ops/window.h"
@@ -16,59 +14,45 @@ absl::StatusOr<std::vector<int>> AxesOrAll(
     const absl::StatusOr<std::vector<int64_t>>& listed, int rank) {
   if (!listed.ok()) return listed.status();
   if (!listed->empty()) return ResolveAxes(*listed, rank);
-  std::vector<int> axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-Term InsertUnitAxis(ops::GraphBuilder& builder, const Term& x, int axis) {
-  if (!x.ok()) return x;
-  Shape shape = builder.shape(*x);
-  shape.insert(shape.begin() + axis, 1);
-  return ops::AddReshape(builder, *x, std::move(shape));
+  return AllAxes(rank);
 }
 
 Term ReduceSpan(ops::GraphBuilder& builder, schema::ReduceFunction function,
-                const Term& x, int begin, int end, bool keep_dims) {
-  if (!x.ok() || begin == end) return x;
+                TermRef x, int begin, int end, bool keep_dims) {
+  if (!x.ok() || begin == end) return x.term();
   ops::Reduce reduce = {{.function = function, .keep_dims = keep_dims}};
   for (int axis = begin; axis < end; ++axis) reduce.attrs.axes.push_back(axis);
   return builder.Add(std::move(reduce), {*x});
 }
 
-Term AlongAxis(ops::GraphBuilder& builder, const Term& x, int axis, int rank) {
-  if (!x.ok()) return x;
+Term AlongAxis(ops::GraphBuilder& builder, TermRef x, int axis, int rank) {
+  if (!x.ok()) return x.term();
   Shape shape(rank - axis, 1);
   shape[0] = graph::ElementCount(builder.shape(*x));
-  return ops::AddReshape(builder, *x, std::move(shape));
+  return Reshaped(builder, *x, shape);
 }
 
-Term AddExtent(ops::GraphBuilder& builder, const Dim& extent,
-               ElementType element) {
+Term AddExtent(ops::GraphBuilder& builder, DimRef extent, ElementType element) {
   return Arithmetic(builder).Cast(
-      builder.AddDims(ElementType::kInt64, {}, {extent}), element);
+      builder.AddDims(ElementType::kInt64, {}, {*extent}), element);
 }
 
-Term ToChannelsLast(ops::GraphBuilder& builder, const Term& x) {
-  if (!x.ok()) return x;
-  std::vector<int> order(builder.rank(*x));
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-  const Term moved = ops::AddTranspose(builder, *x, order);
-  return order.size() == 3 ? InsertUnitAxis(builder, moved, 1) : moved;
+Term ToChannelsLast(ops::GraphBuilder& builder, TermRef x) {
+  if (!x.ok()) return x.term();
+  const int rank = builder.rank(*x);
+  const Term moved =
+      ops::AddTranspose(builder, *x, MovingAxis(rank, 1, rank - 1));
+  return rank == 3 ? InsertUnitAxis(builder, moved, 1) : moved;
 }
 
-Term ToChannelsFirst(ops::GraphBuilder& builder, const Term& x, int rank) {
-  WEEBILL_ASSIGN_OR_RETURN(ValueId value, Term(x));
+Term ToChannelsFirst(ops::GraphBuilder& builder, TermRef x, int rank) {
+  WEEBILL_ASSIGN_OR_RETURN(ValueId value, x.term());
   if (rank == 3) {
     const Shape shape = builder.shape(value);
     WEEBILL_ASSIGN_OR_RETURN(
-        value, ops::AddReshape(builder, value, {shape[0], shape[2], shape[3]}));
+        value, Reshaped(builder, value, {shape[0], shape[2], shape[3]}));
   }
-  std::vector<int> order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + 1, order.end() - 1, order.end());
-  return ops::AddTranspose(builder, value, std::move(order));
+  return ops::AddTranspose(builder, value, MovingAxis(rank, rank - 1, 1));
 }
 
 absl::StatusOr<std::vector<int32_t>> WindowNumbers(LowerContext& op,

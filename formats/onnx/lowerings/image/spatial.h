@@ -20,21 +20,20 @@ inline constexpr int kFirstSpatialAxis = 2;
 absl::StatusOr<std::vector<int>> AxesOrAll(
     const absl::StatusOr<std::vector<int64_t>>& listed, int rank);
 
-Term InsertUnitAxis(ops::GraphBuilder& builder, const Term& x, int axis);
 // Over the axes from `begin` up to `end`.
 Term ReduceSpan(ops::GraphBuilder& builder, schema::ReduceFunction function,
-                const Term& x, int begin, int end, bool keep_dims = true);
+                TermRef x, int begin, int end, bool keep_dims = true);
 // A vector, with axes of extent 1 after it, so that it broadcasts along `axis`
 // of a tensor of this rank.
-Term AlongAxis(ops::GraphBuilder& builder, const Term& x, int axis, int rank);
+Term AlongAxis(ops::GraphBuilder& builder, TermRef x, int axis, int rank);
 // A scalar.
-Term AddExtent(ops::GraphBuilder& builder, const Dim& extent,
+Term AddExtent(ops::GraphBuilder& builder, DimRef extent,
                ElementType element = ElementType::kInt64);
 
 // A single spatial axis becomes the width of an image whose height is 1.
-Term ToChannelsLast(ops::GraphBuilder& builder, const Term& x);
+Term ToChannelsLast(ops::GraphBuilder& builder, TermRef x);
 // The inverse, for a tensor that had this rank.
-Term ToChannelsFirst(ops::GraphBuilder& builder, const Term& x, int rank);
+Term ToChannelsFirst(ops::GraphBuilder& builder, TermRef x, int rank);
 
 // The window along the height of such an image.
 inline schema::Window UnitWindow() {

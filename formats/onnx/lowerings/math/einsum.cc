@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "formats/onnx/families.h"
 #include "formats/onnx/lowerings/math/formula.h"
 
@@ -59,10 +58,11 @@ absl::StatusOr<Labels> ParseOutput(std::optional<std::string_view> term,
                                    const Labels& all) {
   const Labels digits = Filtered(Labels(kEllipsisLabels), all);
   if (!term) {  // The letters that occur once, in order.
-    Labels once = Filtered(all, digits, false);
-    std::erase_if(once, [&](char c) { return all.find(c) != all.rfind(c); });
-    std::ranges::sort(once);
-    return digits + once;
+    Labels output = digits;
+    for (char letter = 'A'; letter <= 'z'; ++letter) {
+      if (std::ranges::count(all, letter) == 1) output += letter;
+    }
+    return output;
   }
   WEEBILL_ASSIGN_OR_RETURN(Labels output,
                            ParseLabels(*term, std::ssize(digits)));
@@ -80,8 +80,12 @@ absl::StatusOr<Equation> ParseEquation(LowerContext& op) {
   std::string text(op.String("equation"));
   std::erase(text, ' ');
   const size_t arrow = text.find("->");
-  const std::vector<std::string> terms =
-      absl::StrSplit(text.substr(0, arrow), ',');
+  std::vector<std::string_view> terms;
+  for (std::string_view rest = std::string_view(text).substr(0, arrow);;) {
+    terms.push_back(rest.substr(0, rest.find(',')));
+    if (terms.back().size() == rest.size()) break;
+    rest.remove_prefix(terms.back().size() + 1);
+  }
   if (std::ssize(terms) != op.input_count()) {
     return Invalid("the equation has ", terms.size(), " terms, but there are ",
                    op.input_count(), " inputs");
@@ -123,7 +127,7 @@ struct Labelled {
   Expr Arranged(const Labels& order) const {
     std::vector<int> permutation;
     for (const char label : order) permutation.push_back(AxisOf(label));
-    return value.Transpose(std::move(permutation));
+    return value.Transpose(permutation);
   }
 
   // Sums over the labels that are not wanted.
@@ -131,7 +135,7 @@ struct Labelled {
     std::vector<int> axes;
     for (const char label : Filtered(labels, wanted, false))
       axes.push_back(AxisOf(label));
-    return {value.Reduce(schema::ReduceFunction::kSum, std::move(axes)),
+    return {value.Reduce(schema::ReduceFunction::kSum, axes),
             Filtered(labels, wanted)};
   }
 };

@@ -304,7 +304,7 @@ absl::Status LowerBitCast(LowerContext& op) {
                          .Cast(held));
 }
 
-constexpr std::string_view kNoUint64 = "Not uint64.";
+constexpr DocText kNoUint64 = "Not uint64.";
 
 constexpr Lowering kElementwiseRows[] = {
     {"Abs", LowerUnary<UnaryFunction::kAbs>, {6}, {1}},

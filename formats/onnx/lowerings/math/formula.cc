@@ -1,15 +1,11 @@
 #include "formats/onnx/lowerings/math/formula.h"
 
-#include <numeric>
 #include <utility>
 
 #include "ops/indexing/range.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/gather.h"
-#include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 #include "ops/movement/transpose.h"
 #include "ops/product/matmul.h"
 #include "ops/reduce/arg_extreme.h"
@@ -21,7 +17,7 @@ using schema::BinaryFunction;
 
 ElementType Expr::element() const {
   return id_ == kNoValue ? ElementType::kFloat32
-                         : formula_->builder().type(id_).element;
+                         : ElementOf(formula_->builder(), id_);
 }
 
 Shape Expr::shape() const {
@@ -41,7 +37,7 @@ Expr Expr::Like(double number) const {
   return formula_->Number(number, element());
 }
 
-Expr Expr::LikeSize(const Dim& size) const {
+Expr Expr::LikeSize(DimRef size) const {
   return formula_->Size(size).Cast(element());
 }
 
@@ -62,11 +58,11 @@ Expr Expr::Apply(BinaryFunction function, Expr other) const {
   return formula_->Keep(formula_->op().math().Apply(function, id_, other.id_));
 }
 
-Expr Expr::Reduce(schema::ReduceFunction function, std::vector<int> axes,
+Expr Expr::Reduce(schema::ReduceFunction function, absl::Span<const int> axes,
                   bool keep_dims) const {
   if (axes.empty()) return *this;
   return formula_->Add(ops::Reduce{{.function = function,
-                                    .axes = std::move(axes),
+                                    .axes = {axes.begin(), axes.end()},
                                     .keep_dims = keep_dims}},
                        {*this});
 }
@@ -76,57 +72,53 @@ Expr Expr::IndexOfExtreme(int axis, bool minimum) const {
                        {*this}, {.result = Encoding{ElementType::kInt64}});
 }
 
-Expr Expr::Reshape(Shape shape) const {
+Expr Expr::Reshape(const Shape& shape) const {
   if (!formula_->ok()) return *this;
-  return formula_->Keep(
-      ops::AddReshape(formula_->builder(), id_, std::move(shape)));
+  return formula_->Keep(Reshaped(formula_->builder(), id_, shape));
 }
 
 Expr Expr::Flatten() const { return Reshape({ElementCount(shape())}); }
 
 Expr Expr::AddAxis() const {
-  Shape longer = shape();
-  longer.emplace_back(1);
-  return Reshape(std::move(longer));
-}
-
-Expr Expr::Broadcast(Shape shape) const {
   if (!formula_->ok()) return *this;
-  return formula_->Keep(
-      ops::AddBroadcast(formula_->builder(), id_, std::move(shape)));
+  return formula_->Keep(InsertUnitAxis(formula_->builder(), id_, rank()));
 }
 
-Expr Expr::Transpose(std::vector<int> permutation) const {
+Expr Expr::Broadcast(const Shape& shape) const {
+  if (!formula_->ok()) return *this;
+  return formula_->Keep(ops::AddBroadcast(formula_->builder(), id_, shape));
+}
+
+Expr Expr::Transpose(absl::Span<const int> permutation) const {
   if (!formula_->ok() || std::ranges::is_sorted(permutation)) return *this;
-  return formula_->Keep(
-      ops::AddTranspose(formula_->builder(), id_, std::move(permutation)));
+  return formula_->Keep(ops::AddTranspose(
+      formula_->builder(), id_, {permutation.begin(), permutation.end()}));
 }
 
 Expr Expr::SwapAxes(int a, int b) const {
   if (!formula_->ok()) return *this;
-  std::vector<int> permutation(rank());
-  std::iota(permutation.begin(), permutation.end(), 0);
+  std::vector<int> permutation = AllAxes(rank());
   std::swap(permutation[a], permutation[b]);
-  return Transpose(std::move(permutation));
+  return Transpose(permutation);
 }
 
-Expr Expr::Slice(int axis, const Dim& start, const Dim& size,
-                 int64_t step) const {
+Expr Expr::MoveAxis(int from, int to) const {
+  return formula_->ok() ? Transpose(MovingAxis(rank(), from, to)) : *this;
+}
+
+Expr Expr::Slice(int axis, DimRef start, DimRef size, int64_t step) const {
   if (!formula_->ok()) return *this;
   return formula_->Keep(
-      ops::AddSlice(formula_->builder(), id_, axis, {start, size, step}));
+      SliceAxis(formula_->builder(), id_, axis, start, size, step));
 }
 
 Expr Expr::Reverse(int axis) const {
   return Slice(axis, extent(axis) - 1, extent(axis), -1);
 }
 
-Expr Expr::Pad(int axis, const Dim& before, const Dim& after) const {
-  if (!formula_->ok() || (before == 0 && after == 0)) return *this;
-  Dims counts(2 * rank(), 0);
-  counts[axis] = before;
-  counts[rank() + axis] = after;
-  return formula_->Add(ops::Pad{}, {*this}, {.dims = std::move(counts)});
+Expr Expr::Pad(int axis, DimRef before, DimRef after) const {
+  if (!formula_->ok()) return *this;
+  return formula_->Keep(PadAxis(formula_->builder(), id_, axis, before, after));
 }
 
 Expr Expr::Gather(Expr indices, int axis, int batch_dims) const {
@@ -160,7 +152,7 @@ Expr Where(Expr condition, Expr if_true, Expr if_false) {
       f.op().math().Select(condition.id(), if_true.id(), if_false.id()));
 }
 
-Expr Join(const std::vector<Expr>& parts, int axis) {
+Expr Join(absl::Span<const Expr> parts, int axis) {
   Formula& f = parts[0].formula();
   if (!f.ok()) return parts[0];
   ValueIds ids;
@@ -172,7 +164,7 @@ Expr MatrixProduct(Expr a, Expr b, bool transpose_b) {
   return a.formula().Add(ops::MatMul{{.transpose_b = transpose_b}}, {a, b});
 }
 
-Expr WrapNegative(Expr index, const Dim& extent) {
+Expr WrapNegative(Expr index, DimRef extent) {
   return Where(Less(index, index.Like(0)), index + index.LikeSize(extent),
                index);
 }
@@ -191,8 +183,8 @@ Expr Formula::Number(double number, ElementType element) {
   return Keep(op_.math().Scalar(number, element));
 }
 
-Expr Formula::Size(const Dim& size) {
-  return Keep(builder().AddDims(ElementType::kInt64, {}, {size}));
+Expr Formula::Size(DimRef size) {
+  return Keep(builder().AddDims(ElementType::kInt64, {}, {*size}));
 }
 
 Expr Formula::Sizes(const Dims& sizes) {
@@ -200,12 +192,12 @@ Expr Formula::Sizes(const Dims& sizes) {
       builder().AddDims(ElementType::kInt64, {std::ssize(sizes)}, sizes));
 }
 
-Expr Formula::Count(const Dim& count, ElementType element, int axes_after) {
+Expr Formula::Count(DimRef count, ElementType element, int axes_after) {
   Shape shape(1 + axes_after, 1);
-  shape[0] = count;
-  return Keep(ops::AddIndexRange(builder(), 0, 1, count))
+  shape[0] = *count;
+  return Keep(ops::AddIndexRange(builder(), 0, 1, *count))
       .Cast(element)
-      .Reshape(std::move(shape));
+      .Reshape(shape);
 }
 
 Dims Formula::DimsOf(Expr sizes, int count) {
@@ -220,13 +212,12 @@ Dims Formula::DimsOf(Expr sizes, int count) {
   return ones;
 }
 
-void Formula::RequireEqual(const Dim& a, const Dim& b, std::string_view what) {
-  Require(builder().RequireEqual(a, b, what));
+void Formula::RequireEqual(DimRef a, DimRef b, std::string_view what) {
+  Require(builder().RequireEqual(*a, *b, what));
 }
 
-void Formula::RequireAtLeast(const Dim& a, const Dim& b,
-                             std::string_view what) {
-  Require(builder().RequireAtLeast(a, b, what));
+void Formula::RequireAtLeast(DimRef a, DimRef b, std::string_view what) {
+  Require(builder().RequireAtLeast(*a, *b, what));
 }
 
 Expr Formula::Keep(const Term& value) {
@@ -246,6 +237,12 @@ std::vector<Expr> Formula::AddNode(std::shared_ptr<const ops::Op> op,
   Require(made.status());
   for (int i = 0; ok() && i < count; ++i) outputs[i] = {*this, (*made)[i]};
   return outputs;
+}
+
+Expr Formula::AddSingle(std::shared_ptr<const ops::Op> op,
+                        std::initializer_list<Expr> inputs,
+                        ops::NodeArgs&& args) {
+  return AddNode(std::move(op), inputs, std::move(args), 1)[0];
 }
 
 absl::Status Formula::SetOutput(Expr value, int i) {

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "formats/onnx/lowering.h"
 #include "schema/ops/reduce_generated.h"
 
@@ -36,30 +37,33 @@ class Expr {
 
   // Scalars of this value's type.
   Expr Like(double number) const;
-  Expr LikeSize(const Dim& size) const;
+  Expr LikeSize(DimRef size) const;
 
   Expr Cast(ElementType element) const;
   Expr Apply(schema::UnaryFunction function, float alpha = 0,
              float beta = 0) const;
   Expr Apply(schema::BinaryFunction function, Expr other) const;
   // `axes` rise.
-  Expr Reduce(schema::ReduceFunction function, std::vector<int> axes,
+  Expr Reduce(schema::ReduceFunction function, absl::Span<const int> axes,
               bool keep_dims = false) const;
   // Of the first largest, or smallest, along an axis, which the result lacks.
   Expr IndexOfExtreme(int axis, bool minimum = false) const;
 
-  Expr Reshape(Shape shape) const;
+  Expr Reshape(const Shape& shape) const;
+  Expr Reshape(DimList shape) const { return Reshape(MakeDims(shape)); }
   Expr Flatten() const;
   // Gives it a new last axis.
   Expr AddAxis() const;
-  Expr Broadcast(Shape shape) const;
-  Expr Transpose(std::vector<int> permutation) const;
+  Expr Broadcast(const Shape& shape) const;
+  Expr Broadcast(DimList shape) const { return Broadcast(MakeDims(shape)); }
+  Expr Transpose(absl::Span<const int> permutation) const;
   Expr SwapAxes(int a, int b) const;
-  Expr Slice(int axis, const Dim& start, const Dim& size,
-             int64_t step = 1) const;
+  // The other axes keep their order.
+  Expr MoveAxis(int from, int to) const;
+  Expr Slice(int axis, DimRef start, DimRef size, int64_t step = 1) const;
   Expr Reverse(int axis) const;
   // Adds zeros.
-  Expr Pad(int axis, const Dim& before, const Dim& after) const;
+  Expr Pad(int axis, DimRef before, DimRef after) const;
   // Negative indices count from the end.
   Expr Gather(Expr indices, int axis = 0, int batch_dims = 0) const;
 
@@ -85,12 +89,12 @@ Expr Minimum(Expr a, Expr b);
 Expr Maximum(Expr a, Expr b);
 Expr Where(Expr condition, Expr if_true, Expr if_false);
 // Needs at least one part.
-Expr Join(const std::vector<Expr>& parts, int axis);
+Expr Join(absl::Span<const Expr> parts, int axis);
 // Over the last two axes.
 Expr MatrixProduct(Expr a, Expr b, bool transpose_b = false);
 
 // `index`, with `extent` added where it is negative.
-Expr WrapNegative(Expr index, const Dim& extent);
+Expr WrapNegative(Expr index, DimRef extent);
 
 class Formula {
  public:
@@ -110,27 +114,32 @@ class Formula {
 
   Expr Number(double number, ElementType element = ElementType::kFloat32);
   // As int64: a scalar, and a vector.
-  Expr Size(const Dim& size);
+  Expr Size(DimRef size);
   Expr Sizes(const Dims& sizes);
   // 0 to count - 1, with `axes_after` more axes of extent 1.
-  Expr Count(const Dim& count, ElementType element = ElementType::kInt64,
+  Expr Count(DimRef count, ElementType element = ElementType::kInt64,
              int axes_after = 0);
   // The `count` elements of `sizes`, which must not be negative.
   Dims DimsOf(Expr sizes, int count);
 
   void Require(const absl::Status& status) { status_.Update(status); }
-  void RequireEqual(const Dim& a, const Dim& b, std::string_view what);
-  void RequireAtLeast(const Dim& a, const Dim& b, std::string_view what);
+  void RequireEqual(DimRef a, DimRef b, std::string_view what);
+  void RequireAtLeast(DimRef a, DimRef b, std::string_view what);
 
   // Takes what was added to the builder directly.
   Expr Keep(const Term& value);
   // Adds a node with `count` outputs.
   std::vector<Expr> AddNode(std::shared_ptr<const ops::Op> op,
                             std::initializer_list<Expr> inputs,
-                            ops::NodeArgs args = {}, int count = 1);
+                            ops::NodeArgs args, int count);
+  // Adds a node with one.
   template <typename T>
-  Expr Add(T op, std::initializer_list<Expr> inputs, ops::NodeArgs args = {}) {
-    return AddNode(ops::MakeOp(std::move(op)), inputs, std::move(args))[0];
+  Expr Add(T op, std::initializer_list<Expr> inputs, ops::NodeArgs args) {
+    return AddSingle(ops::MakeOp(std::move(op)), inputs, std::move(args));
+  }
+  template <typename T>
+  Expr Add(T op, std::initializer_list<Expr> inputs) {
+    return AddSingle(ops::MakeOp(std::move(op)), inputs, {});
   }
 
   // These return the first error.
@@ -138,6 +147,9 @@ class Formula {
   absl::Status SetOutputs(std::initializer_list<Expr> values);
 
  private:
+  Expr AddSingle(std::shared_ptr<const ops::Op> op,
+                 std::initializer_list<Expr> inputs, ops::NodeArgs&& args);
+
   LowerContext& op_;
   absl::Status status_;
 };

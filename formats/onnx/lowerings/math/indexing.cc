@@ -161,7 +161,7 @@ absl::Status LowerEyeLike(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ElementType element,
                            OutputElement(op, "dtype", op.data_type(0)));
   Formula f(op);
-  const Shape shape = op.shape(0);
+  const Shape& shape = op.shape(0);
   const Expr offsets =
       f.Count(shape[1]) - f.Count(shape[0], ElementType::kInt64, 1);
   return f.SetOutput(Equal(offsets, f.Size(op.Int("k"))).Cast(element));
@@ -184,7 +184,7 @@ absl::Status LowerCenterCropPad(LowerContext& op) {
   return f.SetOutput(x);
 }
 
-constexpr std::string_view kScatterNote =
+constexpr DocText kScatterNote =
     "Reductions take float, int8, uint8, int32 and int64.";
 
 constexpr Lowering kIndexingRows[] = {

@@ -62,7 +62,8 @@ absl::Status LowerCol2Im(LowerContext& op) {
   Formula f(op);
   const Dims block = f.DimsOf(f.input(2), axes);
   const Expr x = f.input(0);
-  Shape padded = {x.extent(0), FloorDiv(x.extent(1), ElementCount(block))};
+  Shape padded =
+      MakeDims({x.extent(0), FloorDiv(x.extent(1), ElementCount(block))});
   // The pixel that each element of a block meets at each stop.
   Expr pixels = f.Sizes({0}).AddAxis();
   for (int i = 0; i < axes; ++i) {
@@ -98,10 +99,10 @@ absl::Status LowerDeformConv(LowerContext& op) {
                            ReadSlidings(op, 2));
   const int64_t groups = op.Int("group", 1);
   const int64_t offset_groups = op.Int("offset_group", 1);
-  const Shape in = op.shape(0);
-  const Shape filter = op.shape(1);
-  const Dims stops = {slidings[0].Stops(in[2], filter[2]),
-                      slidings[1].Stops(in[3], filter[3])};
+  const Shape& in = op.shape(0);
+  const Shape& filter = op.shape(1);
+  const Dims stops = MakeDims({slidings[0].Stops(in[2], filter[2]),
+                               slidings[1].Stops(in[3], filter[3])});
   Formula f(op);
   f.RequireAtLeast(std::min(groups, offset_groups), 1, "the number of groups");
   if (op.has_attribute("kernel_shape") &&
@@ -111,8 +112,8 @@ absl::Status LowerDeformConv(LowerContext& op) {
   }
   // Each group of offsets samples an image of its own.
   const Dim images = in[0] * offset_groups;
-  const Shape samples = {images, filter[2] * filter[3] * stops[0] * stops[1],
-                         1};
+  const Shape samples =
+      MakeDims({images, filter[2] * filter[3] * stops[0] * stops[1], 1});
   const Expr offsets =
       f.input(2).Reshape({images, filter[2], filter[3], 2, stops[0], stops[1]});
   const auto taps_along = [&](int i) {

@@ -17,8 +17,8 @@ Expr Drawn(Formula& f, Draw draw, ValueIds inputs, ops::NodeArgs args) {
   constexpr uint64_t kKeyWithoutSeed = uint64_t{1} << 32;
   LowerContext& op = f.op();
   const int variable = f.builder().module().AddVariable(
-      absl::StrCat(f.builder().scope(), "#random_",
-                   f.builder().module().module().variables.size()),
+      Joined({f.builder().scope(), "#random_",
+              f.builder().module().module().variables.size()}),
       {ElementType::kUint64, {}});
   // Nodes without seeds must not repeat each other's numbers.
   const bool seeded = op.has_attribute("seed");
@@ -76,7 +76,7 @@ absl::Status LowerMultinomial(LowerContext& op) {
                            {{op.Int("sample_size", 1)}, Encoding{element}}));
 }
 
-constexpr std::string_view kDrawNote =
+constexpr DocText kDrawNote =
     "The numbers are not ONNX Runtime's. Every executor draws the same ones, "
     "with or without a seed, and resetting the state starts them again.";
 

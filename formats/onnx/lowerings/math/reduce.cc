@@ -1,8 +1,8 @@
 // Operators that combine the elements along some axes.
 
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "formats/onnx/families.h"
@@ -25,16 +25,14 @@ class Reducer {
   // No axes mean all, unless `none_if_empty`.
   Reducer(Formula& f, const std::vector<int64_t>& axes, bool none_if_empty) {
     const int rank = f.op().rank(0);
+    std::array<bool, graph::kMaxRank> named = {};
     for (const int64_t given : axes) {
       const absl::StatusOr<int> axis = graph::ResolveAxis(given, rank);
       f.Require(axis.status());
-      if (axis.ok()) axes_.push_back(*axis);
+      if (axis.ok()) named[*axis] = true;
     }
-    std::ranges::sort(axes_);
-    axes_.erase(std::unique(axes_.begin(), axes_.end()), axes_.end());
-    if (axes.empty() && !none_if_empty) {
-      axes_.resize(rank);
-      std::iota(axes_.begin(), axes_.end(), 0);
+    for (int axis = 0; axis < rank; ++axis) {
+      if (axes.empty() ? !none_if_empty : named[axis]) axes_.push_back(axis);
     }
   }
 
@@ -72,7 +70,7 @@ class Reducer {
     for (auto end = axes_.end(); end != axes_.begin();) {
       auto begin = end - 1;
       while (begin != axes_.begin() && begin[-1] + 1 == *begin) --begin;
-      x = x.Reduce(function, {begin, end}, keep_dims);
+      x = x.Reduce(function, absl::MakeSpan(&*begin, end - begin), keep_dims);
       end = begin;
     }
     return x;
@@ -226,12 +224,8 @@ Expr AlongAnyAxis(Expr x, int axis, bool merges) {
   }
   // The others keep their order, so for an image's channels this undoes the
   // move from NHWC.
-  std::vector<int> there(shape.size());
-  std::iota(there.begin(), there.end(), 0);
-  std::vector<int> back = there;
-  std::rotate(there.begin() + axis, there.begin() + axis + 1, there.end());
-  std::rotate(back.begin() + axis, back.end() - 1, back.end());
-  return AlongLastAxis(op_type, x.Transpose(there)).Transpose(back);
+  const int last = x.rank() - 1;
+  return AlongLastAxis(op_type, x.MoveAxis(axis, last)).MoveAxis(last, axis);
 }
 
 absl::Status LowerSoftmaxFamily(LowerContext& op) {

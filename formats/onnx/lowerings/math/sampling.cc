@@ -51,7 +51,7 @@ absl::Status LowerGridSample(LowerContext& op) {
 
 absl::Status LowerAffineGrid(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 1));
-  const Dim rank = op.shape(1)[0];
+  const Dim& rank = op.shape(1)[0];
   if (rank != 4 && rank != 5)
     return Invalid("the size has ", rank.ToString(),
                    " entries, but must have 4 or 5");
@@ -125,7 +125,7 @@ Taps RegionTaps(Expr regions, const RegionAxis& axis, float least_size) {
       TapsAround(Minimum(Maximum(place, place.Like(0)), last).AddAxis(),
                  Interpolation::kLinear),
       axis.extent, Outside::kBorder);
-  const Shape shape = {regions.extent(0), axis.cells, 2 * most};
+  const Shape shape = MakeDims({regions.extent(0), axis.cells, 2 * most});
   return {taps.pixels.Reshape(shape),
           (taps.weights * share.AddAxis()).Reshape(shape)};
 }
@@ -156,7 +156,8 @@ absl::Status LowerRoiAlign(LowerContext& op) {
   const auto placed = [&](const RegionAxis& axis, const Dim& rows,
                           const Dim& columns) {
     const Taps taps = RegionTaps(regions, axis, least_size);
-    const Shape shape = {count, rows, columns, taps.pixels.extent(-1)};
+    const Shape shape =
+        MakeDims({count, rows, columns, taps.pixels.extent(-1)});
     return Taps{taps.pixels.Reshape(shape), taps.weights.Reshape(shape)};
   };
   const Taps down =
@@ -177,7 +178,7 @@ absl::Status LowerRoiAlign(LowerContext& op) {
                          .Transpose({0, 3, 1, 2}));
 }
 
-constexpr std::string_view kSamplingNote =
+constexpr DocText kSamplingNote =
     "Images have up to 2^24 pixels. Every pixel that is read is held in memory "
     "at once.";
 

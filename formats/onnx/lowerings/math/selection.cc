@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "formats/onnx/families.h"
@@ -69,10 +68,7 @@ Expr SliceRanks(Expr x, int axis) {
   const Dim count = others[axis];
   others.erase(others.begin() + axis);
   const Dim length = ElementCount(others);
-  std::vector<int> order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin(), order.begin() + axis, order.begin() + axis + 1);
-  const Expr rows = x.Transpose(order).Reshape({count, length});
+  const Expr rows = x.MoveAxis(axis, 0).Reshape({count, length});
   const Expr columns = rows.Reshape({count, 1, length});
   const auto first_lower = [&](Expr a, Expr b) {
     Formula& f = x.formula();

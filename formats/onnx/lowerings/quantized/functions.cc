@@ -144,7 +144,7 @@ absl::Status LowerQLinearAveragePool(LowerContext& op) {
                             3);
 }
 
-constexpr std::string_view kConversionNote =
+constexpr DocText kConversionNote =
     "Integers only, and 4-bit ones not as a model's input or output.";
 constexpr Opsets kMicrosoftOpsets = {1, 1};
 

@@ -7,7 +7,6 @@
 #include "formats/onnx/families.h"
 #include "formats/onnx/lowerings/image/product.h"
 #include "formats/onnx/lowerings/quantized/grids.h"
-#include "ops/movement/reshape.h"
 #include "ops/product/quantized/quantized_product.h"
 
 namespace weebill::formats::onnx {
@@ -72,7 +71,7 @@ absl::Status CheckSide(const ops::GraphBuilder& builder,
                    ", but must be int8 or uint8");
   }
   if (side.zero_point == kNoValue ||
-      builder.type(side.zero_point).element == type.element) {
+      ElementOf(builder, side.zero_point) == type.element) {
     return absl::OkStatus();
   }
   return Invalid("a zero point is ", ToString(builder.type(side.zero_point)),
@@ -84,10 +83,9 @@ Term IntegerZeroPoint(const LowerContext& op, ValueId zero_point) {
   if (const auto source = DynamicZeroPointBehind(op, zero_point))
     return *source;
   ops::GraphBuilder& builder = op.builder();
-  return op.math().Cast(
-      AddStoredAs(builder, ops::AddReshape(builder, zero_point, {}),
-                  {ElementType::kInt8}),
-      ElementType::kInt32);
+  return op.math().Cast(AddStoredAs(builder, Reshaped(builder, zero_point, {}),
+                                    {ElementType::kInt8}),
+                        ElementType::kInt32);
 }
 
 // The operand less its zero points, in int16.
@@ -105,10 +103,9 @@ Term Centred(const LowerContext& op, const IntegerSide& side) {
                              graph::ResolveAxis(side.axis, rank));
     shape.resize(rank - axis, 1);
   }
-  return math.Apply(
-      BinaryFunction::kSubtract, wide,
-      math.Cast(ops::AddReshape(builder, side.zero_point, std::move(shape)),
-                ElementType::kInt16));
+  return math.Apply(BinaryFunction::kSubtract, wide,
+                    math.Cast(Reshaped(builder, side.zero_point, shape),
+                              ElementType::kInt16));
 }
 
 // The inputs of a product with an int32 result.
@@ -192,7 +189,7 @@ absl::Status LowerDynamicQuantizeMatMul(LowerContext& op) {
                        op.input(2), op.input(4));
 }
 
-constexpr std::string_view kIntegerProductNote =
+constexpr DocText kIntegerProductNote =
     "The tuned kernels need a constant zero point for the weights.";
 
 constexpr Lowering kQuantizedProductRows[] = {

@@ -3,14 +3,13 @@
 #include <utility>
 
 #include "formats/onnx/sizes.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 
 namespace weebill::formats::onnx {
 
 Term ListInput(const LowerContext& op, int i, std::string_view what) {
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(i, 0, 1));
-  const TensorType type = op.type(i);
+  const TensorType& type = op.type(i);
   const Dim length = ElementCount(type.shape);
   if (type.element != ElementType::kInt64 &&
       type.element != ElementType::kInt32) {
@@ -21,7 +20,7 @@ Term ListInput(const LowerContext& op, int i, std::string_view what) {
                        graph::kMaxSymbolicElements, " or less, but is ",
                        ToString(type));
   }
-  return op.math().Cast(ops::AddReshape(op.builder(), op.input(i), {length}),
+  return op.math().Cast(Reshaped(op.builder(), op.input(i), {length}),
                         ElementType::kInt64);
 }
 
@@ -32,14 +31,14 @@ absl::StatusOr<Dims> ExtentsInput(const LowerContext& op, int i,
       Dims extents, SizesOf(op.builder(), list, /*may_be_negative=*/false));
   for (const Dim& extent : extents) {
     WEEBILL_RETURN_IF_ERROR(op.builder().RequireAtLeast(
-        extent, 0, "an element of " + std::string(what)));
+        extent, 0, Joined({"an element of ", what})));
   }
   return extents;
 }
 
 std::optional<std::vector<int64_t>> StaticList(const LowerContext& op,
                                                ValueId list) {
-  if (op.builder().shape(list)[0] == 0) return std::vector<int64_t>();
+  if (ExtentOf(op.builder(), list, 0) == 0) return std::vector<int64_t>();
   const std::optional<Dims> known =
       KnownElements(op.builder().graph().values[list]);
   return known ? graph::StaticValues(*known) : std::nullopt;
@@ -50,9 +49,8 @@ Term AddList(const LowerContext& op, Dims elements) {
   return op.builder().AddDims(ElementType::kInt64, shape, std::move(elements));
 }
 
-Term ListElement(const LowerContext& op, const Term& list, int64_t i) {
-  if (!list.ok()) return list;
-  return ops::AddSlice(op.builder(), *list, 0, {i, 1});
+Term ListElement(const LowerContext& op, TermRef list, int64_t i) {
+  return SliceAxis(op.builder(), list, 0, i, 1);
 }
 
 Term AddResolvedAxes(const LowerContext& op, ValueId axes, int rank) {
@@ -75,27 +73,6 @@ Term AddResolvedAxes(const LowerContext& op, ValueId axes, int rank) {
     resolved.push_back(place);
   }
   return AddList(op, std::move(resolved));
-}
-
-absl::StatusOr<ValueIds> AddParts(ops::GraphBuilder& builder, ValueId value,
-                                  int axis, const Dims& sizes) {
-  ValueIds parts;
-  Dim start = 0;
-  for (const Dim& size : sizes) {
-    WEEBILL_ASSIGN_OR_RETURN(
-        parts.emplace_back(),
-        ops::AddSlice(builder, value, axis, {start, size}));
-    start += size;
-  }
-  WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-      start, builder.shape(value)[axis], "the sum of the parts' sizes"));
-  return parts;
-}
-
-Term AddUnitAxis(ops::GraphBuilder& builder, ValueId value, int axis) {
-  Shape shape = builder.shape(value);
-  shape.insert(shape.begin() + axis, 1);
-  return ops::AddReshape(builder, value, std::move(shape));
 }
 
 }  // namespace weebill::formats::onnx

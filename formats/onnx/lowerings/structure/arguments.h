@@ -24,18 +24,11 @@ std::optional<std::vector<int64_t>> StaticList(const LowerContext& op,
 
 Term AddList(const LowerContext& op, Dims elements);
 // Element `i` of a list, as a list of one.
-Term ListElement(const LowerContext& op, const Term& list, int64_t i);
+Term ListElement(const LowerContext& op, TermRef list, int64_t i);
 
 // A list of axes from data, counted from the start. The run checks that they
 // are distinct and in range.
 Term AddResolvedAxes(const LowerContext& op, ValueId axes, int rank);
-
-// Slices of `value` along `axis`, one after the other.
-absl::StatusOr<ValueIds> AddParts(ops::GraphBuilder& builder, ValueId value,
-                                  int axis, const Dims& sizes);
-
-// The value with a new axis of extent 1, at a place in 0..rank.
-Term AddUnitAxis(ops::GraphBuilder& builder, ValueId value, int axis);
 
 }  // namespace weebill::formats::onnx
 

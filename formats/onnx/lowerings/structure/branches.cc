@@ -77,11 +77,10 @@ absl::Status KeepOneBranch(LowerContext& op, const Subgraphs& subgraphs,
   const std::string why =
       dropped.status.ok()
           ? "gives another rank"
-          : "fails (" + std::string(dropped.status.message()) + ")";
-  WEEBILL_RETURN_IF_ERROR(
-      op.builder().RequireEqual(condition[0], kept.taken_if ? 1 : 0,
-                                absl::StrCat("the ", std::string(dropped.name),
-                                             " ", why, ", so the condition")));
+          : Joined({"fails (", std::string(dropped.status.message()), ")"});
+  WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(
+      condition[0], kept.taken_if ? 1 : 0,
+      Joined({"the ", dropped.name, " ", why, ", so the condition"})));
   return SetNeededOutputs(op, subgraphs.Inline(*kept.graph, {}, kept.outputs));
 }
 
@@ -89,9 +88,7 @@ absl::Status KeepOneBranch(LowerContext& op, const Subgraphs& subgraphs,
 bool GuessFirstBranch(const LowerContext& op) {
   ModelState& model = op.state().reader().model();
   const NodeMessage* node = &op.state().node();
-  if (std::ranges::count(model.guesses, node) == 0) {
-    model.guesses.push_back(node);
-  }
+  if (model.guessed.insert(node).second) model.guesses.push_back(node);
   return !model.second_branches.contains(node);
 }
 

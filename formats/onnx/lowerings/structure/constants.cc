@@ -10,7 +10,6 @@
 #include "ops/elementwise/symbolic.h"
 #include "ops/indexing/range.h"
 #include "ops/movement/broadcast.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -65,7 +64,7 @@ absl::Status LowerConstantOfShape(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId scalar,
                            fill.empty()
                                ? op.math().Scalar(0)
-                               : ops::AddReshape(op.builder(), fill.value, {}));
+                               : Reshaped(op.builder(), fill.value, {}));
   op.SetDataType(fill.type);
   return op.SetOutput(
       ops::AddBroadcast(op.builder(), scalar, std::move(shape)));

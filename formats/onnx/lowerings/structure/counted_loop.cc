@@ -7,7 +7,6 @@
 #include "ops/control/control_flow.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -61,11 +60,11 @@ absl::StatusOr<Bindings> AddEmptyStacks(GraphBuilder& builder,
 }
 
 Term AddToStack(GraphBuilder& builder, ValueId stack, ValueId value) {
-  WEEBILL_ASSIGN_OR_RETURN(value, AddUnitAxis(builder, value, 0));
+  WEEBILL_ASSIGN_OR_RETURN(value, InsertUnitAxis(builder, value, 0));
   // An empty stack may not know the other extents yet.
   Shape shape = builder.shape(value);
-  shape[0] = builder.shape(stack)[0];
-  WEEBILL_ASSIGN_OR_RETURN(stack, ops::AddReshape(builder, stack, shape));
+  shape[0] = ExtentOf(builder, stack, 0);
+  WEEBILL_ASSIGN_OR_RETURN(stack, Reshaped(builder, stack, shape));
   return ops::AddConcat(builder, {stack, value}, 0);
 }
 
@@ -79,7 +78,7 @@ absl::StatusOr<ValueIds> AddTurn(const CountedLoop& loop, GraphBuilder& builder,
       math.Apply(schema::BinaryFunction::kAdd, values[kTurnNumber],
                  math.Scalar(1, ElementType::kInt64)));
   WEEBILL_ASSIGN_OR_RETURN(values[kGoesOn],
-                           ops::AddReshape(builder, results[0].value, {}));
+                           Reshaped(builder, results[0].value, {}));
   for (size_t i = 0; i + 1 < results.size(); ++i) {
     const ValueId result = results[i + 1].value;
     if (i < loop.carried.size()) {

@@ -9,8 +9,6 @@
 #include "formats/onnx/lowerings/structure/subgraphs.h"
 #include "formats/onnx/node_state.h"
 #include "ops/movement/gather.h"
-#include "ops/movement/reshape.h"
-#include "ops/movement/slice.h"
 #include "ops/movement/transpose.h"
 
 namespace weebill::formats::onnx {
@@ -36,8 +34,8 @@ absl::StatusOr<Bindings> LoopBodyInputs(const GraphMessage& body,
   for (size_t i = 0; i < 2 && i < body.inputs.size(); ++i) {
     WEEBILL_ASSIGN_OR_RETURN(
         inputs[i].value,
-        ops::AddReshape(turn.builder, inputs[i].value,
-                        body.inputs[i].extents.empty() ? Shape() : Shape{1}));
+        Reshaped(turn.builder, inputs[i].value,
+                 body.inputs[i].extents.empty() ? Shape() : Shape{1}));
   }
   inputs.insert(inputs.end(), turn.carried.begin(), turn.carried.end());
   return inputs;
@@ -136,16 +134,12 @@ Term AddScanOrder(GraphBuilder& builder, ValueId value, int64_t stated_axis,
                            graph::ResolveAxis(stated_axis, rank));
   if (reversed) {
     const int along = back ? 0 : axis;
-    const Dim length = builder.shape(value)[along];
+    const Dim length = ExtentOf(builder, value, along);
     WEEBILL_ASSIGN_OR_RETURN(
-        value, ops::AddSlice(builder, value, along, {length - 1, length, -1}));
+        value, SliceAxis(builder, value, along, length - 1, length, -1));
   }
-  std::vector<int> order;
-  for (int i = 0; i < rank; ++i) {
-    if (i != (back ? 0 : axis)) order.push_back(i);
-  }
-  order.insert(order.begin() + (back ? axis : 0), back ? 0 : axis);
-  return ops::AddTranspose(builder, value, std::move(order));
+  return ops::AddTranspose(builder, value,
+                           MovingAxis(rank, back ? 0 : axis, back ? axis : 0));
 }
 
 // Puts each of a Scan's inputs or outputs in the order that attributes give.
@@ -204,10 +198,11 @@ absl::Status LowerScan(LowerContext& op) {
   Bindings scanned(inputs.end() - count, inputs.end());
   WEEBILL_RETURN_IF_ERROR(OrderScanned(op, scanned, /*outputs=*/false));
   GraphBuilder& builder = op.builder();
-  const Dim length = builder.shape(scanned[0].value)[0];
+  const Dim length = ExtentOf(builder, scanned[0].value, 0);
   for (const Binding& binding : scanned) {
-    WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-        builder.shape(binding.value)[0], length, "a scanned input's length"));
+    WEEBILL_RETURN_IF_ERROR(
+        builder.RequireEqual(ExtentOf(builder, binding.value, 0), length,
+                             "a scanned input's length"));
     loop.fixed.push_back(binding.value);
   }
   WEEBILL_ASSIGN_OR_RETURN(loop.limit,
@@ -227,7 +222,7 @@ absl::Status LowerScan(LowerContext& op) {
     Shape shape = builder.shape(stack.value);
     shape[0] = length;
     WEEBILL_ASSIGN_OR_RETURN(stack.value,
-                             ops::AddReshape(builder, stack.value, shape));
+                             Reshaped(builder, stack.value, shape));
   }
   WEEBILL_RETURN_IF_ERROR(OrderScanned(op, stacks, /*outputs=*/true));
   return SetLoopOutputs(op, std::move(results));

@@ -46,7 +46,7 @@ absl::Status LowerSplit(LowerContext& op) {
     return Invalid("it is given ", sizes.size(), " sizes for ",
                    op.output_count(), " outputs");
   }
-  return op.SetOutputs(AddParts(op.builder(), op.input(0), axis, sizes));
+  return op.SetOutputs(SplitAxis(op.builder(), op.input(0), axis, sizes));
 }
 
 absl::Status LowerGather(LowerContext& op) {

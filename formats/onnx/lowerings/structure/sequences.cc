@@ -9,7 +9,6 @@
 #include "formats/onnx/lowerings/structure/arguments.h"
 #include "formats/onnx/node_state.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
 
 namespace weebill::formats::onnx {
 namespace {
@@ -102,7 +101,7 @@ absl::Status LowerConcatFromSequence(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(
         axis, op.Axis("axis", 0, builder.rank(tensor) + (stacks ? 1 : 0)));
     if (!stacks) continue;
-    WEEBILL_ASSIGN_OR_RETURN(tensor, AddUnitAxis(builder, tensor, axis));
+    WEEBILL_ASSIGN_OR_RETURN(tensor, InsertUnitAxis(builder, tensor, axis));
   }
   op.SetDataType(op.data_type(0));
   return op.SetOutput(ops::AddConcat(builder, std::move(tensors), axis));
@@ -139,12 +138,12 @@ absl::Status LowerSplitToSequence(LowerContext& op) {
                                ? ExtentsInput(op, 1, "the sizes")
                                : ChunkSizes(op, op.shape(0)[axis]));
   WEEBILL_ASSIGN_OR_RETURN(ValueIds parts,
-                           AddParts(builder, op.input(0), axis, sizes));
+                           SplitAxis(builder, op.input(0), axis, sizes));
   if (!op.Flag("keepdims", true) && !op.has_input(1)) {
     Shape shape = op.shape(0);
     shape.erase(shape.begin() + axis);
     for (ValueId& part : parts) {
-      WEEBILL_ASSIGN_OR_RETURN(part, ops::AddReshape(builder, part, shape));
+      WEEBILL_ASSIGN_OR_RETURN(part, Reshaped(builder, part, shape));
     }
   }
   return SetSequence(op, std::move(parts), op.data_type(0));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "formats/onnx/families.h"
@@ -16,13 +15,12 @@
 namespace weebill::formats::onnx {
 namespace {
 
-absl::Status SetShape(LowerContext& op, Shape shape) {
-  return op.SetOutput(
-      ops::AddReshape(op.builder(), op.input(0), std::move(shape)));
+absl::Status SetShape(LowerContext& op, const Shape& shape) {
+  return op.SetOutput(Reshaped(op.builder(), op.input(0), shape));
 }
 
 absl::Status LowerShape(LowerContext& op) {
-  const Shape shape = op.shape(0);
+  const Shape& shape = op.shape(0);
   ops::AxisSlice part = {0, op.rank(0)};
   if (op.opset() >= 15) {
     part = ops::ResolveSlice(op.rank(0), op.Int("start"),
@@ -40,7 +38,7 @@ absl::Status LowerSize(LowerContext& op) {
 // Replaces each 0 by the input's extent on that axis. An extent that shapes
 // give is left as it is: if it is 0, that is because a tensor is empty.
 absl::Status CopyZeroExtents(const LowerContext& op, Dims& requested) {
-  const Shape input = op.shape(0);
+  const Shape& input = op.shape(0);
   std::vector<int> from_data;
   for (int axis = 0; axis < requested.size(); ++axis) {
     Dim& extent = requested[axis];
@@ -68,11 +66,11 @@ absl::Status LowerReshape(LowerContext& op) {
   }
   WEEBILL_ASSIGN_OR_RETURN(
       Shape shape, ops::ResolveShape(op.builder(), op.shape(0), requested));
-  return SetShape(op, std::move(shape));
+  return SetShape(op, shape);
 }
 
 absl::Status LowerFlatten(LowerContext& op) {
-  const Shape shape = op.shape(0);
+  const Shape& shape = op.shape(0);
   const int rank = op.rank(0);
   const int64_t axis = op.Int("axis", 1);
   if (axis < -rank || axis > rank) {
@@ -95,7 +93,7 @@ Term CountUpTo(const LowerContext& op, ValueId list, const Term& limits) {
   using enum schema::BinaryFunction;
   const Arithmetic math = op.math();
   Term count = math.Scalar(0, ElementType::kInt64);
-  for (int64_t i = 0; i < op.builder().shape(list)[0].value(); ++i) {
+  for (int64_t i = 0; i < ExtentOf(op.builder(), list, 0).value(); ++i) {
     const Term is_up_to =
         math.Apply(kLessEqual, ListElement(op, list, i), limits);
     count = math.Apply(kAdd, count, math.Cast(is_up_to, ElementType::kInt64));
@@ -120,13 +118,13 @@ absl::Status SetPickedExtents(LowerContext& op, const Term& places) {
                            op.builder().Add(ops::Gather{}, {table, *places}));
   WEEBILL_ASSIGN_OR_RETURN(
       Shape shape, op.builder().DimsOf(extents, /*may_be_negative=*/false));
-  return SetShape(op, std::move(shape));
+  return SetShape(op, shape);
 }
 
 absl::Status SqueezeComputedAxes(LowerContext& op, ValueId list) {
   const int rank = op.rank(0);
   WEEBILL_ASSIGN_OR_RETURN(const ValueId axes, AddResolvedAxes(op, list, rank));
-  const int64_t kept = rank - op.builder().shape(axes)[0].value();
+  const int64_t kept = rank - ExtentOf(op.builder(), axes, 0).value();
   // How many axes stay, up to and including each.
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId staying,
@@ -140,7 +138,7 @@ absl::Status SqueezeComputedAxes(LowerContext& op, ValueId list) {
 absl::Status UnsqueezeComputedAxes(LowerContext& op, ValueId list) {
   using enum schema::BinaryFunction;
   const int rank =
-      op.rank(0) + static_cast<int>(op.builder().shape(list)[0].value());
+      op.rank(0) + static_cast<int>(ExtentOf(op.builder(), list, 0).value());
   if (rank > graph::kMaxRank) {
     return Unsupported("the result has rank ", rank, ", but at most ",
                        graph::kMaxRank, " is supported");
@@ -172,7 +170,7 @@ absl::Status LowerSqueeze(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<int64_t> stated, StatedAxes(op));
   WEEBILL_ASSIGN_OR_RETURN(const std::vector<int> axes,
                            ResolveAxes(stated, op.rank(0)));
-  const Shape input = op.shape(0);
+  const Shape& input = op.shape(0);
   Shape shape;
   for (int axis = 0; axis < input.size(); ++axis) {
     const Dim& extent = input[axis];
@@ -183,7 +181,7 @@ absl::Status LowerSqueeze(LowerContext& op) {
       shape.push_back(extent);
     }
   }
-  return SetShape(op, std::move(shape));
+  return SetShape(op, shape);
 }
 
 absl::Status LowerUnsqueeze(LowerContext& op) {
@@ -195,15 +193,17 @@ absl::Status LowerUnsqueeze(LowerContext& op) {
     return Unsupported("the result has rank ", rank, ", but at most ",
                        graph::kMaxRank, " is supported");
   }
-  WEEBILL_ASSIGN_OR_RETURN(std::vector<int> axes,
+  WEEBILL_ASSIGN_OR_RETURN(const std::vector<int> axes,
                            ResolveAxes(stated, static_cast<int>(rank)));
-  std::ranges::sort(axes);
   Shape shape = op.shape(0);
-  for (const int axis : axes) shape.insert(shape.begin() + axis, 1);
-  return SetShape(op, std::move(shape));
+  for (int axis = 0; axis < rank; ++axis) {
+    if (std::ranges::count(axes, axis) > 0)
+      shape.insert(shape.begin() + axis, 1);
+  }
+  return SetShape(op, shape);
 }
 
-constexpr std::string_view kSqueezeNotes =
+constexpr DocText kSqueezeNotes =
     "Without axes, a dynamic dimension stays even when it turns out to be 1.";
 
 constexpr Lowering kShapeRows[] = {

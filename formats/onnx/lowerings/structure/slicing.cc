@@ -93,7 +93,7 @@ Term SpreadOverAxes(const LowerContext& op, ValueId list, ValueId axes,
   const Term near = NearBounds(op, list);
   const Term all = AddList(op, graph::ToDims(LeadingAxes(op.rank(0))));
   Term spread = AddList(op, Dims(op.rank(0), fallback));
-  for (int64_t i = 0; i < op.builder().shape(axes)[0].value(); ++i) {
+  for (int64_t i = 0; i < ExtentOf(op.builder(), axes, 0).value(); ++i) {
     const Term here = math.Apply(schema::BinaryFunction::kEqual, all,
                                  ListElement(op, axes, i));
     spread = math.Select(here, ListElement(op, near, i), spread);
@@ -143,7 +143,7 @@ absl::Status LowerSlice(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId starts,
                            ListInput(op, 1, "the starts"));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId ends, ListInput(op, 2, "the ends"));
-  const int64_t count = op.builder().shape(starts)[0].value();
+  const int64_t count = ExtentOf(op.builder(), starts, 0).value();
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId axes, op.has_input(3)
                               ? ListInput(op, 3, "the axes")
@@ -153,7 +153,7 @@ absl::Status LowerSlice(LowerContext& op) {
                                            : AddList(op, Dims(count, 1)));
   for (const ValueId list : {ends, axes, steps}) {
     WEEBILL_RETURN_IF_ERROR(op.builder().RequireEqual(
-        op.builder().shape(list)[0], count,
+        ExtentOf(op.builder(), list, 0), count,
         "the number of ends, axes or steps, like that of the starts,"));
   }
   const auto known_axes = StaticList(op, axes);

@@ -23,7 +23,7 @@ absl::Status DefineInputs(GraphReader& reader, const GraphMessage& graph,
   for (size_t i = 0; i < count; ++i) {
     reader.Define(graph.inputs[i].name, inputs[i]);
   }
-  return reader.model().Charge(graph.captures.size());
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -67,6 +67,8 @@ absl::StatusOr<Subgraphs> Subgraphs::Of(const LowerContext& op) {
       WEEBILL_ASSIGN_OR_RETURN(const Binding binding, result.outer_.Find(name));
       add(binding.value);
       if (binding.sequence == nullptr) continue;
+      WEEBILL_RETURN_IF_ERROR(
+          result.outer_.model().Charge(binding.sequence->size()));
       for (const ValueId value : *binding.sequence) add(value);
     }
   }
@@ -123,12 +125,6 @@ absl::StatusOr<Bindings> Subgraphs::Inline(const GraphMessage& graph,
   }
   WEEBILL_RETURN_IF_ERROR(DefineInputs(reader, graph, inputs));
   return reader.Read(outputs);
-}
-
-ValueIds ValuesOf(std::span<const Binding> bindings) {
-  ValueIds values;
-  for (const Binding& binding : bindings) values.push_back(binding.value);
-  return values;
 }
 
 }  // namespace weebill::formats::onnx

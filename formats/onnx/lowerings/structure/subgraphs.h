@@ -47,8 +47,6 @@ class Subgraphs {
   std::map<ValueId, size_t> places_;  // In `arguments_`.
 };
 
-ValueIds ValuesOf(std::span<const Binding> bindings);
-
 }  // namespace weebill::formats::onnx
 
 #endif  // WEEBILL_FORMATS_ONNX_LOWERINGS_STRUCTURE_SUBGRAPHS_H_

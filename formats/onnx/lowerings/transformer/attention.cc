@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -32,7 +31,8 @@ Expr JoinHeads(Expr x) {
 // Repeats each head until there are `heads`.
 Expr RepeatHeads(Expr x, const Dim& heads) {
   if (x.extent(1) == heads) return x;
-  Shape shape = {x.extent(0), x.extent(1), 1, x.extent(2), x.extent(3)};
+  Shape shape =
+      MakeDims({x.extent(0), x.extent(1), 1, x.extent(2), x.extent(3)});
   const Expr single = x.Reshape(shape);
   shape[2] = FloorDiv(heads, shape[1]);
   return single.Broadcast(shape).Reshape({shape[0], heads, shape[3], shape[4]});
@@ -251,10 +251,7 @@ absl::Status LowerFusedMatMul(LowerContext& op) {
     f.Require(op.ExpectRank(input, moves_rows ? 3 : 2, graph::kMaxRank));
     if (!moves_rows || !f.ok()) return f.input(input);
     // The rows come first, before the batch.
-    std::vector<int> order(op.rank(input));
-    std::iota(order.begin(), order.end(), 0);
-    std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
-    return f.input(input).Transpose(order);
+    return f.input(input).MoveAxis(0, op.rank(input) - 2);
   };
   const Expr a = operand(0, op.Flag("transBatchA"));
   const Expr b = operand(1, op.Flag("transBatchB"));

@@ -130,7 +130,7 @@ absl::Status LowerQuickGelu(LowerContext& op) {
 }
 
 constexpr std::string_view kNormAttributes = "axis epsilon stash_type";
-constexpr std::string_view kNormNotes = "`stash_type` must be float.";
+constexpr DocText kNormNotes = "`stash_type` must be float.";
 
 constexpr Lowering kTrailingNormRows[] = {
     {"Gelu", LowerGelu, {20}, {1}, "approximate"},

@@ -1,9 +1,6 @@
 #include "formats/tflite/lowerings/movement/arguments.h"
 
 #include "formats/tflite/encoding.h"
-#include "ops/elementwise/cast.h"
-#include "ops/elementwise/unary.h"
-#include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -24,8 +21,7 @@ absl::StatusOr<Dims> ManyDimsOf(ops::GraphBuilder& builder, ValueId value,
   for (int64_t first = 0; first < count; first += kChunk) {
     WEEBILL_ASSIGN_OR_RETURN(
         const ValueId part,
-        ops::AddSlice(builder, value, 0,
-                      {first, std::min(kChunk, count - first)}));
+        SliceAxis(builder, value, 0, first, std::min(kChunk, count - first)));
     WEEBILL_ASSIGN_OR_RETURN(const Dims more,
                              builder.DimsOf(part, may_be_negative));
     dims.insert(dims.end(), more.begin(), more.end());
@@ -84,22 +80,14 @@ absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
   return UnzipPairs(pairs);
 }
 
-absl::StatusOr<ValueId> AddConvert(ops::GraphBuilder& builder, ValueId value,
-                                   const Encoding& encoding) {
-  if (SameEncoding(builder.type(value), encoding)) return value;
-  ops::Unary convert;
-  convert.attrs.function = schema::UnaryFunction::kConvert;
-  return builder.Add(convert, {value}, {.result = encoding});
-}
-
 absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i) {
   const Encoding& wanted = op.output_encoding();
-  const TensorType type = op.type(i);
+  const TensorType& type = op.type(i);
   if (!type.quantized() || !wanted.quantized() ||
       !DiffersOnlyInScale(type, wanted)) {
     return RelabelledInput(op, i);
   }
-  return AddConvert(op.builder(), op.input(i), wanted);
+  return op.math().Convert(op.input(i), wanted);
 }
 
 absl::StatusOr<ValueId> RelabelledInput(const LowerContext& op, int i) {
@@ -108,13 +96,11 @@ absl::StatusOr<ValueId> RelabelledInput(const LowerContext& op, int i) {
 }
 
 absl::StatusOr<ValueId> IndexInput(const LowerContext& op, int i) {
-  const ElementType element = op.type(i).element;
+  const ElementType element = op.element(i);
   if (!graph::IsInteger(element) || graph::ElementSize(element) >= 4) {
     return op.input(i);
   }
-  WEEBILL_ASSIGN_OR_RETURN(const ValueId stored, op.StoredInput(i));
-  return op.builder().Add(ops::Cast{}, {stored},
-                          {.result = Encoding{ElementType::kInt32}});
+  return op.math().Cast(op.StoredInput(i), ElementType::kInt32);
 }
 
 }  // namespace weebill::formats::tflite

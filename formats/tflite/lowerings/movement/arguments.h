@@ -32,10 +32,6 @@ Dims UnzipPairs(const Dims& pairs);
 absl::StatusOr<Dims> PairsArgument(const LowerContext& op, int i, size_t axes,
                                    std::string_view what);
 
-// The same real numbers in another encoding.
-absl::StatusOr<ValueId> AddConvert(ops::GraphBuilder& builder, ValueId value,
-                                   const Encoding& encoding);
-
 // The real numbers of input `i`, with the output's scale and zero point.
 absl::StatusOr<ValueId> ConvertedInput(const LowerContext& op, int i);
 

@@ -55,7 +55,7 @@ class NumberMap {
 
 absl::StatusOr<ValueId> FloatInput(const LowerContext& op, int i) {
   if (!op.type(i).quantized()) return op.input(i);
-  return AddConvert(op.builder(), op.input(i), {ElementType::kFloat32});
+  return op.math().ToFloat(op.input(i));
 }
 
 absl::Status LowerDetectionPostProcess(LowerContext& op) {

@@ -179,7 +179,7 @@ absl::StatusOr<ValueId> AddDilatedConv(ops::GraphBuilder& builder,
   if (is_sequence) {
     ValueId& input = match->conv.inputs[0];
     WEEBILL_ASSIGN_OR_RETURN(
-        input, ops::AddReshape(builder, input, AsOneRow(builder.shape(input))));
+        input, Reshaped(builder, input, AsOneRow(builder.shape(input))));
   }
   WEEBILL_ASSIGN_OR_RETURN(ValueIds result,
                            builder.AddNode(std::move(match->conv)));
@@ -190,7 +190,7 @@ absl::StatusOr<ValueId> AddDilatedConv(ops::GraphBuilder& builder,
   }
   Shape shape = builder.shape(result[0]);
   if (is_sequence) shape.erase(shape.begin() + 1);
-  return ops::AddReshape(builder, result[0], std::move(shape));
+  return Reshaped(builder, result[0], shape);
 }
 
 }  // namespace weebill::formats::tflite

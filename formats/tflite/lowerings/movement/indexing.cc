@@ -3,13 +3,12 @@
 #include "formats/tflite/encoding.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
-#include "ops/elementwise/cast.h"
+#include "formats/tflite/subgraph_reader.h"
 #include "ops/indexing/lookup.h"
 #include "ops/indexing/range.h"
 #include "ops/indexing/ranking.h"
 #include "ops/movement/checks.h"
 #include "ops/movement/gather.h"
-#include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
 namespace {
@@ -21,8 +20,7 @@ absl::StatusOr<ValueId> AddStoredGather(ops::GraphBuilder& builder,
   const TensorType type = builder.type(table);
   if (type.element == ElementType::kInt4) {
     WEEBILL_ASSIGN_OR_RETURN(
-        table, builder.Add(ops::Cast{}, {table},
-                           {.result = Encoding{ElementType::kInt8}}));
+        table, Arithmetic(builder).Cast(table, ElementType::kInt8));
   } else if (ops::HasManyScales(type)) {
     WEEBILL_ASSIGN_OR_RETURN(table,
                              Reinterpret(builder, table, {type.element}));
@@ -51,7 +49,7 @@ absl::StatusOr<ValueId> AddLookup(const LowerContext& op, ValueId table,
           ? builder.Add(ops::Embedding{}, {table, indices},
                         {.result = Encoding{real ? kFloat32 : kInt8}})
           : builder.Add(gather, {table, indices}));
-  return real ? AddConvert(builder, picked, output) : picked;
+  return real ? Arithmetic(builder).Convert(picked, output) : picked;
 }
 
 absl::Status LowerGather(LowerContext& op) {
@@ -118,25 +116,26 @@ absl::Status LowerUnique(LowerContext& op) {
   WEEBILL_RETURN_IF_ERROR(op.SetOutput(found[1], 1));
   WEEBILL_ASSIGN_OR_RETURN(const Dims count,
                            builder.DimsOf(found[2], /*may_be_negative=*/false));
-  return op.SetOutput(ops::AddSlice(builder, found[0], 0, {0, count[0]}));
+  return op.SetOutput(SliceAxis(builder, found[0], 0, 0, count[0]));
 }
 
 absl::Status LowerBucketize(LowerContext& op) {
   ValueId input = op.input(0);
-  const ElementType element = op.type(0).element;
+  const ElementType element = op.element(0);
   if (element == ElementType::kInt32 || element == ElementType::kInt64) {
-    WEEBILL_ASSIGN_OR_RETURN(
-        input, op.builder().Add(ops::Cast{}, {input},
-                                {.result = Encoding{ElementType::kFloat32}}));
+    WEEBILL_ASSIGN_OR_RETURN(input,
+                             op.math().Cast(input, ElementType::kFloat32));
   }
   ops::Bucketize bucketize;
   bucketize.attrs.boundaries =
       ToVector(op.options<fb::BucketizeOptions>().boundaries());
+  WEEBILL_RETURN_IF_ERROR(op.reader().model().file.Charge(
+      bucketize.attrs.boundaries.size() * sizeof(float)));
   return op.SetOutput(op.builder().Add(std::move(bucketize), {input}));
 }
 
-constexpr std::string_view kRealTypes = "all but complex64 and uint64";
-constexpr std::string_view kNarrowTables =
+constexpr DocText kRealTypes = "all but complex64 and uint64";
+constexpr DocText kNarrowTables =
     "Rows of int8 and int4 tables are widened only as they are read.";
 
 constexpr Lowering kIndexingRows[] = {

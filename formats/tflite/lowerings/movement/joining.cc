@@ -7,7 +7,6 @@
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/tile.h"
 #include "ops/movement/transpose.h"
 
@@ -28,8 +27,7 @@ absl::Status LowerConcatenation(LowerContext& op) {
   const bool scalars = op.rank(0) == 0 && options.axis() == 0;
   WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, ConvertedInputs(op));
   for (int i = 0; scalars && i < op.input_count(); ++i) {
-    WEEBILL_ASSIGN_OR_RETURN(inputs[i],
-                             ops::AddReshape(op.builder(), inputs[i], {1}));
+    WEEBILL_ASSIGN_OR_RETURN(inputs[i], Reshaped(op.builder(), inputs[i], {1}));
   }
   return op.SetActivatedOutput(
       ops::AddConcat(op.builder(), std::move(inputs), options.axis()),
@@ -47,10 +45,8 @@ absl::Status LowerPack(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, ConvertedInputs(op));
   for (int i = 0; i < op.input_count(); ++i) {
     WEEBILL_RETURN_IF_ERROR(op.ExpectRank(i, op.rank(0)));
-    Shape shape = op.shape(i);
-    shape.insert(shape.begin() + axis, 1);
     WEEBILL_ASSIGN_OR_RETURN(inputs[i],
-                             ops::AddReshape(op.builder(), inputs[i], shape));
+                             InsertUnitAxis(op.builder(), inputs[i], axis));
   }
   return op.SetOutput(ops::AddConcat(op.builder(), std::move(inputs), axis));
 }

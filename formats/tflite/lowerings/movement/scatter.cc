@@ -9,7 +9,6 @@
 #include "ops/indexing/range.h"
 #include "ops/movement/broadcast.h"
 #include "ops/movement/concat.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
@@ -37,7 +36,7 @@ absl::Status LowerDynamicUpdateSlice(LowerContext& op) {
 absl::Status LowerScatterNd(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId updates, op.StoredInput(1));
   WEEBILL_ASSIGN_OR_RETURN(Shape shape, ShapeArgument(op, 2));
-  const ElementType element = op.builder().type(updates).element;
+  const ElementType element = ElementOf(op.builder(), updates);
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId zeros,
       ops::AddZeros(op.builder(), {element, std::move(shape)}));
@@ -54,11 +53,11 @@ absl::Status LowerSparseToDense(LowerContext& op) {
   const Dim count = op.rank(0) == 0 ? 1 : op.shape(0)[0];
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId positions,
-      ops::AddReshape(builder, op.input(0), {count, std::ssize(shape)}));
+      Reshaped(builder, op.input(0), {count, std::ssize(shape)}));
   WEEBILL_ASSIGN_OR_RETURN(ValueId values, RelabelledInput(op, 2));
   WEEBILL_ASSIGN_OR_RETURN(values, ops::AddBroadcast(builder, values, {count}));
   WEEBILL_ASSIGN_OR_RETURN(ValueId base, RelabelledInput(op, 3));
-  WEEBILL_ASSIGN_OR_RETURN(base, ops::AddReshape(builder, base, {}));
+  WEEBILL_ASSIGN_OR_RETURN(base, Reshaped(builder, base, {}));
   WEEBILL_ASSIGN_OR_RETURN(base, ops::AddBroadcast(builder, base, shape));
   return op.SetOutput(ops::AddScatterNd(builder, base, positions, values,
                                         ScatterReduction::kReplace));
@@ -72,8 +71,7 @@ absl::StatusOr<ValueId> AddSetDiagonal(ops::GraphBuilder& builder,
   const Dim& columns = shape.back();
   Shape flat(shape.begin(), shape.end() - 1);
   flat.back() = rows * columns;
-  WEEBILL_ASSIGN_OR_RETURN(ValueId value,
-                           ops::AddReshape(builder, matrices, flat));
+  WEEBILL_ASSIGN_OR_RETURN(ValueId value, Reshaped(builder, matrices, flat));
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId places,
       ops::AddIndexRange(builder, 0, columns + 1, Min(rows, columns)));
@@ -81,7 +79,7 @@ absl::StatusOr<ValueId> AddSetDiagonal(ops::GraphBuilder& builder,
   scatter.attrs.axis = -1;
   WEEBILL_ASSIGN_OR_RETURN(value,
                            builder.Add(scatter, {value, places, diagonals}));
-  return ops::AddReshape(builder, value, shape);
+  return Reshaped(builder, value, shape);
 }
 
 absl::Status LowerMatrixDiag(LowerContext& op) {
@@ -122,7 +120,7 @@ graph::Constant Identity(ScatterReduction reduction) {
 // Reduces the slices of input 0 that input 1 gives the same number.
 absl::Status LowerSegments(LowerContext& op, ScatterReduction reduction,
                            const Dim& segments) {
-  const TensorType data = op.type(0);
+  const TensorType& data = op.type(0);
   const bool is_float = data.element == ElementType::kFloat32;
   if (!is_float && data.element != ElementType::kInt32) {
     return Unsupported("the data is ", ToString(data),
@@ -162,15 +160,14 @@ absl::Status LowerSegmentSum(LowerContext& op) {
   ops::GraphBuilder& builder = op.builder();
   WEEBILL_RETURN_IF_ERROR(op.ExpectRank(1, 1));
   WEEBILL_ASSIGN_OR_RETURN(ValueId ids,
-                           builder.AddDims(op.type(1).element, {1}, {-1}));
+                           builder.AddDims(op.element(1), {1}, {-1}));
   WEEBILL_ASSIGN_OR_RETURN(ids, ops::AddConcat(builder, {ids, op.input(1)}, 0));
-  WEEBILL_ASSIGN_OR_RETURN(ids,
-                           ops::AddSlice(builder, ids, 0, {op.shape(1)[0], 1}));
+  WEEBILL_ASSIGN_OR_RETURN(ids, SliceAxis(builder, ids, 0, op.shape(1)[0], 1));
   WEEBILL_ASSIGN_OR_RETURN(const Dims last, builder.DimsOf(ids));
   return LowerSegments(op, ScatterReduction::kAdd, last[0] + 1);
 }
 
-constexpr std::string_view kSegmentTypes = "float32, int32";
+constexpr DocText kSegmentTypes = "float32, int32";
 
 constexpr Lowering kScatterRows[] = {
     {Builtin::ONE_HOT, LowerOneHot, {4}, "all"},

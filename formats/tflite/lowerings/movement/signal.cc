@@ -3,7 +3,6 @@
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/slice.h"
 #include "ops/signal/spectrum.h"
 
 namespace weebill::formats::tflite {
@@ -24,8 +23,7 @@ absl::Status LowerRfft2d(LowerContext& op) {
     const int axis = rank - 2 + i;
     const Dim kept = Min(op.shape(0)[axis], lengths[i]);
     pads[rank + axis] = lengths[i] - kept;
-    WEEBILL_ASSIGN_OR_RETURN(value,
-                             ops::AddSlice(builder, value, axis, {0, kept}));
+    WEEBILL_ASSIGN_OR_RETURN(value, SliceAxis(builder, value, axis, 0, kept));
   }
   if (pads != none) {
     WEEBILL_ASSIGN_OR_RETURN(value,

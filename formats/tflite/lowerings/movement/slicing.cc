@@ -4,7 +4,6 @@
 
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 
 namespace weebill::formats::tflite {
@@ -20,7 +19,7 @@ absl::StatusOr<Dim> SizeOrRest(ops::GraphBuilder& builder, const Dim& size,
 }
 
 absl::Status LowerSlice(LowerContext& op) {
-  const Shape shape = op.shape(0);
+  const Shape& shape = op.shape(0);
   WEEBILL_ASSIGN_OR_RETURN(
       const Dims starts,
       CountedDims(op, 1, shape.size(), "begin", /*may_be_negative=*/false));
@@ -99,7 +98,7 @@ absl::Status LowerStridedSlice(LowerContext& op) {
   const auto count = [&](Subscript::Kind kind) {
     return std::ranges::count(subscripts, kind, &Subscript::kind);
   };
-  const Shape input = op.shape(0);
+  const Shape& input = op.shape(0);
   const int64_t named_axes = count(kRange) + count(kIndex);
   if (named_axes > op.rank(0) || count(kEllipsis) > 1) {
     return Invalid("the slice names ", named_axes, " axes and has ",
@@ -130,7 +129,7 @@ absl::Status LowerStridedSlice(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId slice,
       ops::AddSlice(op.builder(), op.input(0), std::move(axes)));
-  return op.SetOutput(ops::AddReshape(op.builder(), slice, std::move(output)));
+  return op.SetOutput(Reshaped(op.builder(), slice, output));
 }
 
 absl::Status ExpectParts(const LowerContext& op, int parts) {
@@ -140,29 +139,12 @@ absl::Status ExpectParts(const LowerContext& op, int parts) {
                  " outputs, but these must be equal and positive");
 }
 
-// Cuts an axis into consecutive parts, which must cover it.
-absl::StatusOr<ValueIds> AddSplit(ops::GraphBuilder& builder, ValueId input,
-                                  int axis, const Dims& sizes) {
-  Dim total = 0;
-  for (const Dim& size : sizes) total += size;
-  WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-      total, builder.shape(input)[axis], "the sum of the parts' sizes"));
-  ValueIds parts(sizes.size());
-  Dim start = 0;
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    WEEBILL_ASSIGN_OR_RETURN(
-        parts[i], ops::AddSlice(builder, input, axis, {start, sizes[i]}));
-    start += sizes[i];
-  }
-  return parts;
-}
-
 absl::Status LowerSplit(LowerContext& op) {
   const int parts = op.options<fb::SplitOptions>().num_splits();
   WEEBILL_RETURN_IF_ERROR(ExpectParts(op, parts));
   WEEBILL_ASSIGN_OR_RETURN(const int axis, AxisArgument(op, 0, op.rank(1)));
   const Dims sizes(parts, FloorDiv(op.shape(1)[axis], parts));
-  return op.SetOutputs(AddSplit(op.builder(), op.input(1), axis, sizes));
+  return op.SetOutputs(SplitAxis(op.builder(), op.input(1), axis, sizes));
 }
 
 absl::Status LowerSplitV(LowerContext& op) {
@@ -176,7 +158,7 @@ absl::Status LowerSplitV(LowerContext& op) {
   for (Dim& size : sizes) {
     WEEBILL_ASSIGN_OR_RETURN(size, SizeOrRest(op.builder(), size, rest));
   }
-  return op.SetOutputs(AddSplit(op.builder(), op.input(0), axis, sizes));
+  return op.SetOutputs(SplitAxis(op.builder(), op.input(0), axis, sizes));
 }
 
 absl::Status LowerUnpack(LowerContext& op) {
@@ -186,12 +168,12 @@ absl::Status LowerUnpack(LowerContext& op) {
                            graph::ResolveAxis(options.axis(), op.rank(0)));
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueIds parts,
-      AddSplit(op.builder(), op.input(0), axis, Dims(options.num(), 1)));
+      SplitAxis(op.builder(), op.input(0), axis, Dims(options.num(), 1)));
   Shape shape = op.shape(0);
   shape.erase(shape.begin() + axis);
   for (int i = 0; i < op.output_count(); ++i) {
     WEEBILL_RETURN_IF_ERROR(
-        op.SetOutput(ops::AddReshape(op.builder(), parts[i], shape), i));
+        op.SetOutput(Reshaped(op.builder(), parts[i], shape), i));
   }
   return absl::OkStatus();
 }
@@ -214,7 +196,7 @@ absl::Status LowerReverse(LowerContext& op) {
       ops::AddSlice(op.builder(), op.input(0), std::move(axes)));
 }
 
-constexpr std::string_view kStaticAxis = "Axes must be known at load.";
+constexpr DocText kStaticAxis = "Axes must be known at load.";
 
 constexpr Lowering kSlicingRows[] = {
     {Builtin::SLICE, LowerSlice, {3}, "all"},

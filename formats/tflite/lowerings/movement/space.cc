@@ -4,31 +4,18 @@
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "formats/tflite/lowerings/movement/dilated_conv.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
-#include "ops/movement/transpose.h"
 
 namespace weebill::formats::tflite {
 namespace {
-
-// Splits axes, reorders the parts, and merges them again.
-absl::StatusOr<ValueId> AddShuffle(ops::GraphBuilder& builder, ValueId value,
-                                   Shape split, std::vector<int> permutation,
-                                   Shape merged) {
-  WEEBILL_ASSIGN_OR_RETURN(value,
-                           ops::AddReshape(builder, value, std::move(split)));
-  WEEBILL_ASSIGN_OR_RETURN(
-      value, ops::AddTranspose(builder, value, std::move(permutation)));
-  return ops::AddReshape(builder, value, std::move(merged));
-}
 
 absl::StatusOr<Dim> DivideExactly(ops::GraphBuilder& builder, const Dim& extent,
                                   const Dim& block, std::string_view what) {
   Dim quotient = FloorDiv(extent, block);
   WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
       extent - quotient * block, 0,
-      absl::StrCat("the remainder of ", std::string(what), ", ",
-                   extent.ToString(), ", divided by ", block.ToString())));
+      Joined({"the remainder of ", what, ", ", extent.ToString(),
+              ", divided by ", block.ToString()})));
   return quotient;
 }
 
@@ -40,27 +27,30 @@ absl::Status CheckImageBlock(const LowerContext& op, const Dim& block) {
 absl::Status LowerDepthToSpace(LowerContext& op) {
   const Dim block = op.options<fb::DepthToSpaceOptions>().block_size();
   WEEBILL_RETURN_IF_ERROR(CheckImageBlock(op, block));
-  const Shape in = op.shape(0);
+  const Shape& in = op.shape(0);
   WEEBILL_ASSIGN_OR_RETURN(
       const Dim channels,
       DivideExactly(op.builder(), in[3], block * block, "the channel count"));
-  return op.SetOutput(AddShuffle(
-      op.builder(), op.input(0), {in[0], in[1], in[2], block, block, channels},
-      {0, 1, 3, 2, 4, 5}, {in[0], in[1] * block, in[2] * block, channels}));
+  return op.SetOutput(
+      Shuffled(op.builder(), op.input(0),
+               MakeDims({in[0], in[1], in[2], block, block, channels}),
+               {0, 1, 3, 2, 4, 5},
+               MakeDims({in[0], in[1] * block, in[2] * block, channels})));
 }
 
 absl::Status LowerSpaceToDepth(LowerContext& op) {
   const Dim block = op.options<fb::SpaceToDepthOptions>().block_size();
   WEEBILL_RETURN_IF_ERROR(CheckImageBlock(op, block));
-  const Shape in = op.shape(0);
+  const Shape& in = op.shape(0);
   WEEBILL_ASSIGN_OR_RETURN(
       const Dim height,
       DivideExactly(op.builder(), in[1], block, "the height"));
   WEEBILL_ASSIGN_OR_RETURN(
       const Dim width, DivideExactly(op.builder(), in[2], block, "the width"));
-  return op.SetOutput(AddShuffle(
-      op.builder(), op.input(0), {in[0], height, block, width, block, in[3]},
-      {0, 1, 3, 2, 4, 5}, {in[0], height, width, block * block * in[3]}));
+  return op.SetOutput(Shuffled(
+      op.builder(), op.input(0),
+      MakeDims({in[0], height, block, width, block, in[3]}), {0, 1, 3, 2, 4, 5},
+      MakeDims({in[0], height, width, block * block * in[3]})));
 }
 
 // The block's extent on each of the axes that follow the batch.
@@ -116,8 +106,8 @@ absl::Status LowerSpaceToBatch(LowerContext& op) {
   }
   split.push_back(Depth(merged, axes));
   permutation.back() = 2 * axes + 1;
-  return op.SetOutput(AddShuffle(op.builder(), padded, std::move(split),
-                                 std::move(permutation), std::move(merged)));
+  return op.SetOutput(
+      Shuffled(op.builder(), padded, split, std::move(permutation), merged));
 }
 
 // [bh, bw, n, h, w, depth] becomes [n, h, bh, w, bw, depth].
@@ -145,14 +135,13 @@ absl::Status LowerBatchToSpace(LowerContext& op) {
   }
   split.push_back(Depth(merged, axes));
   permutation.push_back(2 * axes + 1);
-  WEEBILL_ASSIGN_OR_RETURN(
-      const ValueId whole,
-      AddShuffle(op.builder(), op.input(0), std::move(split),
-                 std::move(permutation), std::move(merged)));
+  WEEBILL_ASSIGN_OR_RETURN(const ValueId whole,
+                           Shuffled(op.builder(), op.input(0), split,
+                                    std::move(permutation), merged));
   return op.SetOutput(ops::AddSlice(op.builder(), whole, std::move(kept)));
 }
 
-constexpr std::string_view kThreeAxes = "Up to three spatial axes.";
+constexpr DocText kThreeAxes = "Up to three spatial axes.";
 
 constexpr Lowering kSpaceRows[] = {
     {Builtin::DEPTH_TO_SPACE, LowerDepthToSpace, {1}, "all"},

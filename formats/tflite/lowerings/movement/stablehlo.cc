@@ -1,13 +1,11 @@
 // The StableHLO operators on windows that converters leave in TFLite files.
 
 #include <algorithm>
-#include <numeric>
 
 #include "absl/strings/str_join.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/lowerings/movement/arguments.h"
 #include "formats/tflite/subgraph_reader.h"
-#include "ops/elementwise/binary.h"
 #include "ops/elementwise/cast.h"
 #include "ops/indexing/lookup.h"
 #include "ops/indexing/range.h"
@@ -16,7 +14,6 @@
 #include "ops/movement/broadcast.h"
 #include "ops/movement/gather.h"
 #include "ops/movement/pad.h"
-#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 #include "ops/movement/transpose.h"
 #include "ops/reduce/reduce.h"
@@ -41,8 +38,7 @@ absl::StatusOr<Dims> ReadCounted(const flatbuffers::Vector<int64_t>* given,
 // The axes below `rank` that `axes` leaves out, followed by `axes`.
 absl::StatusOr<std::vector<int>> MoveToEnd(const Numbers& axes, int rank,
                                            std::string_view what) {
-  std::vector<int> order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = AllAxes(rank);
   for (const int64_t axis : axes) std::erase(order, axis);
   if (order.size() + axes.size() != rank) {
     return Invalid(what, " is [", absl::StrJoin(axes, ", "),
@@ -50,14 +46,6 @@ absl::StatusOr<std::vector<int>> MoveToEnd(const Numbers& axes, int rank,
   }
   order.insert(order.end(), axes.begin(), axes.end());
   return order;
-}
-
-absl::StatusOr<ValueId> AddBinary(GraphBuilder& builder,
-                                  BinaryFunction function, ValueId a,
-                                  ValueId b) {
-  ops::Binary binary;
-  binary.attrs.function = function;
-  return builder.Add(binary, {a, b});
 }
 
 // What a subgraph of one operator does with two elements.
@@ -96,7 +84,7 @@ absl::StatusOr<const Body*> ReadBody(const LowerContext& op, int index) {
   const bool logical = id.builtin == Builtin::STABLEHLO_AND ||
                        id.builtin == Builtin::STABLEHLO_OR;
   if (count > 1 || body == std::end(kBodies) ||
-      (logical && op.type(0).element != kBool)) {
+      (logical && op.element(0) != kBool)) {
     return Unsupported("the body has ", count, " operators, starting with ",
                        OperatorName(id),
                        "; accepted: one StableHLO add, multiply, minimum or "
@@ -153,16 +141,15 @@ absl::StatusOr<ValueId> AddAxisWindows(GraphBuilder& builder, ValueId value,
       builder.RequireAtLeast(Min(Min(taps, stride), dilation), 1,
                              "a window size, stride or dilation"));
   if (taps == 1 && stride == 1) return value;
-  const Dim room = builder.shape(value)[axis] - (taps - 1) * dilation - 1;
+  const Dim room = ExtentOf(builder, value, axis) - (taps - 1) * dilation - 1;
   const Dim count = Max(FloorDiv(room, stride) + 1, 0);
   WEEBILL_ASSIGN_OR_RETURN(ValueId places,
                            ops::AddIndexRange(builder, 0, stride, count));
-  WEEBILL_ASSIGN_OR_RETURN(places,
-                           ops::AddReshape(builder, places, {count, 1}));
+  WEEBILL_ASSIGN_OR_RETURN(places, Reshaped(builder, places, {count, 1}));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId offsets,
                            ops::AddIndexRange(builder, 0, dilation, taps));
   WEEBILL_ASSIGN_OR_RETURN(
-      places, AddBinary(builder, BinaryFunction::kAdd, places, offsets));
+      places, Arithmetic(builder).Apply(BinaryFunction::kAdd, places, offsets));
   ops::Gather gather;
   gather.attrs.axis = axis;
   WEEBILL_ASSIGN_OR_RETURN(value, builder.Add(gather, {value, places}));
@@ -183,8 +170,8 @@ absl::Status SetReducedWindows(LowerContext& op, ValueId value,
                               dilations[axis], body.reduce));
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId first,
-                           ops::AddReshape(builder, op.input(1), {}));
-  return op.SetOutput(AddBinary(builder, body.binary, value, first));
+                           Reshaped(builder, op.input(1), {}));
+  return op.SetOutput(Arithmetic(builder).Apply(body.binary, value, first));
 }
 
 absl::Status LowerReduceWindow(LowerContext& op) {
@@ -268,8 +255,7 @@ absl::StatusOr<ValueId> AddStarts(const LowerContext& op,
   }
   const Dim count = graph::ElementCount(batch);
   const Dim given = std::ssize(windows.start_axes);
-  WEEBILL_ASSIGN_OR_RETURN(starts,
-                           ops::AddReshape(builder, starts, {count, given}));
+  WEEBILL_ASSIGN_OR_RETURN(starts, Reshaped(builder, starts, {count, given}));
   WEEBILL_ASSIGN_OR_RETURN(
       starts, builder.Add(ops::Cast{}, {starts}, {.result = Encoding{kInt64}}));
   WEEBILL_ASSIGN_OR_RETURN(const ValueId zeros,
@@ -286,8 +272,9 @@ absl::StatusOr<ValueId> AddStarts(const LowerContext& op,
   WEEBILL_ASSIGN_OR_RETURN(const ValueId limit,
                            builder.AddDims(kInt64, {rank}, std::move(last)));
   WEEBILL_ASSIGN_OR_RETURN(
-      starts, AddBinary(builder, BinaryFunction::kMinimum, starts, limit));
-  return AddBinary(builder, BinaryFunction::kMaximum, starts, zeros);
+      starts,
+      Arithmetic(builder).Apply(BinaryFunction::kMinimum, starts, limit));
+  return Arithmetic(builder).Apply(BinaryFunction::kMaximum, starts, zeros);
 }
 
 absl::StatusOr<WindowElements> AddWindowElements(const LowerContext& op,
@@ -306,8 +293,7 @@ absl::StatusOr<WindowElements> AddWindowElements(const LowerContext& op,
   WEEBILL_ASSIGN_OR_RETURN(ValueId starts,
                            AddStarts(op, windows, rank, result.batch));
   const Dim count = graph::ElementCount(result.batch);
-  WEEBILL_ASSIGN_OR_RETURN(starts,
-                           ops::AddReshape(builder, starts, {count, 1, rank}));
+  WEEBILL_ASSIGN_OR_RETURN(starts, Reshaped(builder, starts, {count, 1, rank}));
   // A window of ones lists its own positions.
   const Shape window(windows.size.begin(), windows.size.begin() + rank);
   const Dim elements = graph::ElementCount(window);
@@ -318,7 +304,7 @@ absl::StatusOr<WindowElements> AddWindowElements(const LowerContext& op,
       offsets, builder.Add(ops::NonZero{}, {offsets}, {.dims = {elements}}));
   WEEBILL_ASSIGN_OR_RETURN(
       result.positions,
-      AddBinary(builder, BinaryFunction::kAdd, starts, offsets));
+      Arithmetic(builder).Apply(BinaryFunction::kAdd, starts, offsets));
   result.picked = {count, elements};
   result.picked.insert(result.picked.end(), windows.size.begin() + rank,
                        windows.size.end());
@@ -349,7 +335,7 @@ absl::Status LowerGather(LowerContext& op) {
   for (size_t i = 0; i + collapsed.size() < kept.size(); ++i) {
     shape.push_back(size[kept[i]]);
   }
-  WEEBILL_ASSIGN_OR_RETURN(value, ops::AddReshape(builder, value, shape));
+  WEEBILL_ASSIGN_OR_RETURN(value, Reshaped(builder, value, shape));
   WEEBILL_ASSIGN_OR_RETURN(
       const std::vector<int> order,
       MoveToEnd(ToVector(options.offset_dims()), shape.size(), "offset_dims"));
@@ -383,8 +369,7 @@ absl::Status LowerScatter(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(ValueId updates, RelabelledInput(op, 2));
   WEEBILL_ASSIGN_OR_RETURN(
       updates, ops::AddTranspose(builder, updates, std::move(order)));
-  WEEBILL_ASSIGN_OR_RETURN(updates,
-                           ops::AddReshape(builder, updates, windows.picked));
+  WEEBILL_ASSIGN_OR_RETURN(updates, Reshaped(builder, updates, windows.picked));
   WEEBILL_ASSIGN_OR_RETURN(
       const Body* body,
       ReadBody(op, options.update_computation_subgraph_index()));
@@ -394,7 +379,7 @@ absl::Status LowerScatter(LowerContext& op) {
       {.skip_outside = true}));
 }
 
-constexpr std::string_view kSimpleBody =
+constexpr DocText kSimpleBody =
     "The body is a single sum, product, minimum, maximum or logical operator.";
 
 constexpr Lowering kStablehloMovementRows[] = {

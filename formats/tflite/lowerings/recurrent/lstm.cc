@@ -120,7 +120,7 @@ absl::StatusOr<ValueIds> AddNodeInputs(LowerContext& op,
                            : kNoValue;
   WEEBILL_ASSIGN_OR_RETURN(inputs[ops::kDrive],
                            AddDrive(op, direction, found, bias, asymmetric));
-  const Shape recurrent = op.shape(found.recurrent_weights[0]);
+  const Shape& recurrent = op.shape(found.recurrent_weights[0]);
   WEEBILL_ASSIGN_OR_RETURN(
       inputs[ops::kHiddenState],
       StateInput(op, direction, direction.first_state, recurrent.back()));
@@ -150,7 +150,7 @@ absl::StatusOr<ValueIds> AddFloatNode(ops::GraphBuilder& builder,
 
 absl::Status CheckIntegerForm(const LowerContext& op,
                               const LstmOptions& options) {
-  if (op.type(0).element != ElementType::kInt8 ||
+  if (op.element(0) != ElementType::kInt8 ||
       op.intermediate_count() != kIntermediateCount) {
     return Unsupported("its input is ", ToString(op.type(0)), " and it has ",
                        op.intermediate_count(),
@@ -215,7 +215,7 @@ absl::StatusOr<ValueIds> AddIntegerNode(const LowerContext& op,
     WEEBILL_ASSIGN_OR_RETURN(attrs.gates.emplace_back(),
                              ScalesOfGate(op, direction, found, gate));
   }
-  const TensorType cell = op.type(direction.first_state + 1);
+  const TensorType& cell = op.type(direction.first_state + 1);
   WEEBILL_ASSIGN_OR_RETURN(attrs.cell_integer_bits, CellIntegerBits(cell));
   attrs.cell_clip = StoredClip<int16_t>(options.cell_clip, cell.scale());
   WEEBILL_ASSIGN_OR_RETURN(const Encoding hidden,
@@ -242,7 +242,7 @@ absl::StatusOr<ValueId> AddLstm(LowerContext& op, const Direction& direction,
     return Invalid("the clips are ", options.cell_clip, " and ",
                    options.projection_clip, ", but must be 0 (none) or more");
   }
-  const bool is_float = op.type(0).element == ElementType::kFloat32;
+  const bool is_float = op.element(0) == ElementType::kFloat32;
   if (!is_float) WEEBILL_RETURN_IF_ERROR(CheckIntegerForm(op, options));
   WEEBILL_ASSIGN_OR_RETURN(const GateInputs found,
                            FindGateInputs(op, direction, options));

@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "ops/elementwise/binary.h"
-#include "ops/elementwise/unary.h"
 #include "ops/movement/concat.h"
 #include "ops/product/quantized/add_product.h"
 
@@ -17,8 +15,8 @@ namespace {
 absl::Status CheckAlike(const LowerContext& op, std::span<const int> inputs) {
   for (const int i : inputs) {
     WEEBILL_RETURN_IF_ERROR(op.ExpectRank(i, 1, 2));
-    const TensorType type = op.type(i);
-    const TensorType first = op.type(inputs[0]);
+    const TensorType& type = op.type(i);
+    const TensorType& first = op.type(inputs[0]);
     if (!graph::IsStatic(type.shape) || type.shape != first.shape ||
         type.element != first.element ||
         type.quantized() != first.quantized()) {
@@ -96,7 +94,7 @@ absl::StatusOr<schema::CellActivation> CellActivationOf(
 absl::Status CheckOneScaleEach(const LowerContext& op) {
   for (int i = 0; i < op.input_count(); ++i) {
     if (!op.has_input(i)) continue;
-    const TensorType type = op.type(i);
+    const TensorType& type = op.type(i);
     if (type.quantized() && !type.quantization->per_tensor()) {
       return Unsupported("input ", i, " has ", type.quantization->scales.size(),
                          " scales, but must have one");
@@ -116,9 +114,7 @@ absl::StatusOr<ValueId> StackedInputs(const LowerContext& op,
 
 absl::StatusOr<ValueId> AsFloats(ops::GraphBuilder& builder, ValueId weights) {
   if (!builder.type(weights).quantized()) return weights;
-  ops::Unary dequantize;
-  dequantize.attrs.function = schema::UnaryFunction::kConvert;
-  return builder.Add(dequantize, {weights}, {.result = Encoding()});
+  return Arithmetic(builder).ToFloat(weights);
 }
 
 absl::StatusOr<ValueId> AddInputProduct(ops::GraphBuilder& builder,
@@ -126,7 +122,7 @@ absl::StatusOr<ValueId> AddInputProduct(ops::GraphBuilder& builder,
                                         ValueId bias, bool asymmetric) {
   ops::MatMul product;
   product.attrs.transpose_b = true;
-  const bool is_float = builder.type(input).element == ElementType::kFloat32;
+  const bool is_float = ElementOf(builder, input) == ElementType::kFloat32;
   return ops::AddProduct(builder, product, {input, weights, bias},
                          {.result = Encoding{is_float ? ElementType::kFloat32
                                                       : ElementType::kInt32}},
@@ -143,18 +139,17 @@ absl::StatusOr<ValueId> AddAuxiliaryDrive(ops::GraphBuilder& builder,
                                            weights, kNoValue, asymmetric));
   for (int axis = 0; axis < builder.rank(drive); ++axis) {
     WEEBILL_RETURN_IF_ERROR(builder.RequireEqual(
-        builder.shape(second)[axis], builder.shape(drive)[axis],
+        ExtentOf(builder, second, axis), ExtentOf(builder, drive, axis),
         "an extent of the auxiliary input's product"));
   }
-  ops::Binary add;
-  add.attrs.function = schema::BinaryFunction::kAdd;
-  return builder.Add(add, {drive, second});
+  return Arithmetic(builder).Apply(schema::BinaryFunction::kAdd, drive, second);
 }
 
 absl::StatusOr<ValueId> StateInput(LowerContext& op, const Direction& direction,
                                    int i, const Dim& size) {
-  const Shape input = op.builder().shape(direction.input);
-  return op.ReadState(i, input[direction.order.time_major() ? 1 : 0], size);
+  const int batch_axis = direction.order.time_major() ? 1 : 0;
+  return op.ReadState(i, ExtentOf(op.builder(), direction.input, batch_axis),
+                      size);
 }
 
 }  // namespace weebill::formats::tflite
