@@ -9,7 +9,7 @@ from typing import Any, SupportsBytes
 
 import flatbuffers
 import numpy as np
-from onnx import helper
+from onnx import NodeProto, helper
 
 from support import tosa_builder
 from support.onnx_builder import Input, OnnxModel
@@ -71,6 +71,38 @@ def doubling_functions(g: OnnxModel, op: str, x: str) -> str:
         nodes = [helper.make_node(inner[0], [a], [b], domain=inner[1]) for a, b in ("xm", "my")]
         g.functions.append(helper.make_function("local", f"F{level}", ["x"], ["y"], nodes, []))
     return g.node("F0", x, domain="local")
+
+
+def often_called(*nodes: NodeProto) -> Maker:
+    """A function from x to y, which is called 4,096 times."""
+
+    def build(g: OnnxModel) -> str:
+        for level in range(12):
+            pairs = ("xm", "my")
+            calls = [helper.make_node(f"F{level + 1}", [a], [b], domain="local") for a, b in pairs]
+            g.functions.append(helper.make_function("local", f"F{level}", ["x"], ["y"], calls, []))
+        g.functions.append(helper.make_function("local", "F12", ["x"], ["y"], nodes, []))
+        return g.node("F0", g.input([1]), domain="local")
+
+    return onnx_of(build)
+
+
+def shared_scales(g: OnnxModel) -> list[str]:
+    """Each result's type has a copy of them."""
+    stored = g.constant(np.ones(1 << 16, np.int8))
+    scales = g.constant(np.ones(1 << 16, np.float32))
+    parts = [g.node("DequantizeLinear", stored, scales, axis=0) for _ in range(10_000)]
+    return [g.node("Sum", *parts)]
+
+
+def shared_boundaries(g: Model) -> Tensor:
+    """Each call has a copy of them."""
+    callee, x = g.subgraph(), g.input((1,), np.int32)
+    boundaries = np.arange(1 << 18, dtype=np.float32)
+    callee.output(callee.op("BUCKETIZE", [callee.input((1,), np.int32)], boundaries=boundaries))
+    for _ in range(5000):
+        x = g.op("STABLEHLO_COMPOSITE", [x], decomposition_subgraph_index=callee)
+    return x
 
 
 def nested_scans(g: OnnxModel, depth: int = 28) -> str:
@@ -243,6 +275,14 @@ TOO_LARGE: dict[str, Maker] = {
     "onnx doubling folds": onnx_of(
         lambda g: doubling_functions(g, "Erf", g.node("ConstantOfShape", [1 << 18]))
     ),
+    "onnx repeated list": often_called(
+        helper.make_node("Constant", [], ["list"], value_ints=[0] * (1 << 18)),
+        helper.make_node("CastLike", ["x", "list"], ["y"]),
+    ),
+    "onnx repeated name": often_called(
+        helper.make_node("Neg", ["x"], ["n" * MEGA]), helper.make_node("Neg", ["n" * MEGA], ["y"])
+    ),
+    "onnx shared scales": onnx_of(shared_scales),
     "onnx nested scans": onnx_of(nested_scans),
     "onnx unrolled loop": onnx_of(unrolled_loop),
     "onnx nested ifs": nested_onnx_ifs,
@@ -257,6 +297,7 @@ TOO_LARGE: dict[str, Maker] = {
     "tflite many variables": tflite_of(lambda g: huge_variables(g, 1000, 1 << 18)),
     "tflite shared buffer": tflite_of(lambda g: shared_buffer(g, np.float32, MEGA // 4)),
     "tflite shared uint8": tflite_of(lambda g: shared_buffer(g, Type(np.uint8, 1.0, 128), MEGA)),
+    "tflite shared boundaries": tflite_of(shared_boundaries),
     "tflite doubling ifs": tflite_ifs(30, doubling=True),
     "tflite nested ifs": tflite_ifs(1000),
     "tosa input": tosa_of(lambda g: g.op("ABS", [g.input((MEGA, MEGA))])),

@@ -108,3 +108,12 @@ def test_a_length_must_fit(length):
 )
 def test_bad_attributes(options, message):
     check_refused(layer("GRU", **options), message)
+
+
+def test_any_number_of_outputs_may_be_left_out(rng):
+    weights = rng.uniform(-1, 1, (1, 2, 2)).astype(np.float32)
+    g = one_node("RNN", Input([3, 1, 2]), weights, weights, hidden_size=2)
+    inputs = [rng.uniform(-1, 1, (3, 1, 2)).astype(np.float32)]
+    (expected,) = runner.run(g.unchecked(), inputs)
+    g.graph.node[0].output.extend([""] * 500_000)
+    np.testing.assert_array_equal(runner.run(g.unchecked(), inputs)[0], expected)

@@ -146,3 +146,11 @@ def test_known_extents_survive_beside_one_from_data(rng):
     g.output(g.node("Reshape", x, g.node("Concat", Input([1], np.int64), [4], axis=0)))
     check_onnx(g, [rng.random(12, np.float32), ints(3)])
     assert runner.inspect(g)["entry_points"][0]["outputs"][0]["shape"][1] == 4
+
+
+def test_the_bits_of_a_size_are_not_taken_for_the_size():
+    g = OnnxModel(26)
+    size = g.node("Cast", g.node("Shape", Input(["n"])), to=TensorProto.FLOAT)
+    g.output(g.node("Cast", g.node("BitCast", size, to=TensorProto.INT32), to=TensorProto.INT64))
+    (bits,) = runner.run(g.unchecked(), [np.zeros(3, np.float32)])
+    assert bits.tolist() == [np.float32(3).view(np.int32)]

@@ -106,6 +106,16 @@ def test_bad_quantization_names_the_tensor(position, kind, message):
     check_refused(g, f"tensor '{position}'.*{message}")
 
 
+def test_unsupported_operators_are_listed_from_every_case():
+    g = Model()
+    for name in ("FlexErf", "SKIP_GRAM"):
+        sub = g.subgraph()
+        sub.output(sub.op(name, [sub.input((1,))]))
+    inputs = [g.input((), np.int32), g.input((1,))]
+    g.output(g.op("STABLEHLO_CASE", inputs, np.float32, branch_subgraph_indices=[1, 2]))
+    check_refused(g, r"FlexErf \(1 node\), SKIP_GRAM")
+
+
 def test_all_unsupported_operators_are_listed_at_once():
     g = Model()
     sub = g.subgraph()
