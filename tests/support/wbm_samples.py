@@ -131,7 +131,7 @@ def stored_operators() -> set[str]:
     """The names of the operators that a file can hold."""
     folder = runner.ROOT / "formats/native"
     listed = re.findall(r"Stored<ops::(\w+)>", (folder / "operator_list.cc").read_text())
-    return {*listed, *re.findall(r"\{ops::(\w+)::kName", (folder / "control.cc").read_text())}
+    return {*listed, *re.findall(r"Control<ops::(\w+)>", (folder / "control.cc").read_text())}
 
 
 def freeze(folder: Path) -> None:
