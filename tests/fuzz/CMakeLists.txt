@@ -50,4 +50,7 @@ if(WEEBILL_BUILD_FUZZER)
     <algorithm> <cmath> ${PROJECT_SOURCE_DIR}/ops/tensor.h)
   set_source_files_properties(${PROJECT_SOURCE_DIR}/formats/tflite/flex_options.cc
     DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  # With the sanitizers' checks in them, some loops cannot be unrolled as they ask.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/ops/kernels/int8/x86/int8_avx2.cc
+    DIRECTORY ${PROJECT_SOURCE_DIR}/ops PROPERTIES COMPILE_OPTIONS -Wno-pass-failed)
 endif()

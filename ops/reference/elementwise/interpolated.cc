@@ -97,6 +97,8 @@ GridTanh::GridTanh(float input_scale, float output_scale)
 int16_t GridTanh::operator()(int64_t x) const {
   const auto steps =
       static_cast<double>(RoundingShift(x * multiplier_, shift_));
+  // A run takes a denormal scale for 0, and 0 / 0 is no integer.
+  if (steps == 0) return 0;
   const double result = std::rint(std::tanh(steps / kTanhGrid) / output_scale_);
   return static_cast<int16_t>(std::clamp<double>(result, -kHighest, kHighest));
 }

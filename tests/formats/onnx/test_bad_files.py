@@ -171,3 +171,16 @@ def test_mutants_never_crash(original, rng, tmp_path):
         outcomes.add(load_and_run(content.tobytes(), tmp_path))
         outcomes.add(load_and_run(mutate_node(original, rng), tmp_path))
     assert outcomes == {False, True}
+
+
+def test_a_list_of_fixed_length_from_parts_of_dynamic_length():
+    g = OnnxModel(19)
+    head = g.input(["n"])
+    tail = g.node(
+        "ConstantOfShape", g.node("Sub", [2], g.node("Shape", head)), value=np.float32([1])
+    )
+    region = g.node("Concat", head, tail, axis=0)
+    mode = {"coordinate_transformation_mode": "tf_crop_and_resize"}
+    g.output(g.node("Resize", Input([4]), region, None, [4], **mode))
+    ramp = np.arange(4, dtype=np.float32)
+    np.testing.assert_array_equal(runner.run(g.unchecked(), [np.float32([0]), ramp])[0], ramp)

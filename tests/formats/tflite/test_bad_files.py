@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import runner
 from support.check import check_refused
 from support.mutants import load_and_run
 from support.tflite_builder import Model, Type, int8, make_sparse, pack, unpack
@@ -179,3 +180,15 @@ def test_mutants_never_crash(name, rng, tmp_path):
         mutate_field(file, rng)
         outcomes.add(load_and_run(pack(file), tmp_path))
     assert outcomes == {False, True}
+
+
+@pytest.mark.parametrize("name", ["TANH", "LOGISTIC", "RELU", "QUANTIZE", "ABS"])
+@pytest.mark.parametrize("dtype", [np.int8, np.int16])
+@pytest.mark.parametrize("scales", [(1e-45, 1.0), (1.0, 1e-45), (1e-45, 1e-45)])
+def test_a_denormal_scale_runs(name, dtype, scales):
+    """A run flushes it to 0, so a sanitized build sees any NaN that becomes an integer."""
+    source, result = (Type(dtype, scale) for scale in scales)
+    g = Model()
+    g.output(g.op(name, [g.input((3,), source)], result))
+    (output,) = runner.run(g, [np.array([-5, 0, 5], dtype)])
+    assert (output.dtype, output.shape) == (dtype, (3,))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -281,7 +282,10 @@ class Caller {
 
 void FuzzCalls(std::string_view input) {
   const size_t mark = input.rfind(kCallsMark);
-  if (mark == std::string_view::npos) return;
+  if (mark == std::string_view::npos) {
+    Dice dice(std::hash<std::string_view>()(input));
+    return FuzzCalls(MutateCalls(input, dice));
+  }
   const std::string_view calls = input.substr(mark + kCallsMark.size());
   Caller caller;
   for (size_t i = 0; i < std::min(calls.size() / sizeof(CallSeed), kMostCalls);

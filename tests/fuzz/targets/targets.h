@@ -15,7 +15,8 @@ void FuzzModel(std::string_view input);
 
 void FuzzNpy(std::string_view file);
 
-// The input is a model, and then a list of calls to make on it.
+// The input is a model, and then a list of calls to make on it. A bare model
+// draws its own.
 void FuzzCalls(std::string_view input);
 // Changes the calls, or gives some to a bare model.
 std::string MutateCalls(std::string_view input, Dice& dice);
