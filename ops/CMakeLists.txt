@@ -45,8 +45,9 @@ foreach(isa IN LISTS isas)
   # Optimised in debug builds too: an inline function left out of line here
   # could be the copy that the linker gives to a CPU without these instructions.
   target_compile_options(weebill_kernels_${isa} PRIVATE ${${isa}_flags} -O2 ${weebill_without_lto})
+  # Highway's assertions, which a sanitizer turns on, need its library.
   target_compile_definitions(weebill_kernels_${isa} PRIVATE
-    WEEBILL_SIMD_TARGET=${isa} HWY_DISABLE_PCLMUL_AES
+    WEEBILL_SIMD_TARGET=${isa} HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0
     $<IF:$<STREQUAL:${isa},portable>,HWY_COMPILE_ONLY_SCALAR,HWY_COMPILE_ONLY_STATIC>)
   set_target_properties(weebill_kernels_${isa} PROPERTIES UNITY_BUILD OFF)
   target_sources(weebill_kernels PRIVATE $<TARGET_OBJECTS:weebill_kernels_${isa}>)
