@@ -24,7 +24,7 @@ namespace {
 
 struct Target {
   std::string_view name;
-  void (*run)(std::string_view input);
+  bool (*run)(std::string_view input);
   const Codec* codec = nullptr;
   std::string (*mutate)(std::string_view input, Dice& dice) = MutateBytes;
 };
@@ -57,9 +57,7 @@ std::string Mutate(std::string_view input, std::string_view donor, Dice& dice) {
              : target->mutate(input, dice);
 }
 
-void RunWithMutants(std::string_view input) {
-  target->run(input);
-  if (mutants == 0) return;
+void RunMutants(std::string_view input) {
   Dice dice(std::hash<std::string_view>()(input));
   for (int i = 0; i < mutants; ++i) {
     const std::string mutant = Mutate(input, input, dice);
@@ -81,8 +79,9 @@ extern "C" int LLVMFuzzerInitialize(int*, char***) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  RunWithMutants(AsText(data, size));
-  return 0;
+  const bool keep = target->run(AsText(data, size));
+  RunMutants(AsText(data, size));
+  return keep ? 0 : -1;
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size,

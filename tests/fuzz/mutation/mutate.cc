@@ -106,7 +106,10 @@ class Mutation {
   }
 
   int64_t NewInteger(uint64_t old, int width) {
-    switch (dice_.Below(8)) {
+    switch (dice_.Below(10)) {
+      case 8:
+      case 9:  // Sizes on either side of a vector or a tile.
+        return dice_.Of({1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33});
       case 0:
         return static_cast<int64_t>(old + dice_.Of({-2, -1, 1, 2}));
       case 1:

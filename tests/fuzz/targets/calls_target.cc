@@ -280,7 +280,7 @@ class Caller {
 
 }  // namespace
 
-void FuzzCalls(std::string_view input) {
+bool FuzzCalls(std::string_view input) {
   const size_t mark = input.rfind(kCallsMark);
   if (mark == std::string_view::npos) {
     Dice dice(std::hash<std::string_view>()(input));
@@ -294,6 +294,7 @@ void FuzzCalls(std::string_view input) {
     i == 0 ? caller.Load(std::as_bytes(std::span(input).first(mark)), dice)
            : caller.Call(dice);
   }
+  return true;
 }
 
 std::string MutateCalls(std::string_view input, Dice& dice) {

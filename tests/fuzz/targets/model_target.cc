@@ -81,14 +81,17 @@ std::vector<std::byte> Converted(std::span<const std::byte> file,
 }  // namespace
 
 // A load is most of the cost, so each file takes one path, which it draws.
-void FuzzModel(std::string_view input) {
+bool FuzzModel(std::string_view input) {
   const std::span file = std::as_bytes(std::span(input));
   Dice dice(std::hash<std::string_view>()(input));
   const auto isa = dice.Of<std::optional<Isa>>(
       {Isa::kReference, Isa::kReference, Isa::kPortable, kMiddleIsa, {}, {}});
-  if (LoadAndRun(file, isa, dice) && dice.OneIn(10)) {
+  // The mutants of a file that is refused are nearly all refused too.
+  if (!LoadAndRun(file, isa, dice)) return false;
+  if (dice.OneIn(10)) {
     LoadAndRun(Converted(file, dice.OneIn(3)), std::nullopt, dice);
   }
+  return true;
 }
 
 }  // namespace weebill::fuzz

@@ -8,20 +8,21 @@
 
 namespace weebill::fuzz {
 
-void FuzzNpy(std::string_view file) {
+bool FuzzNpy(std::string_view file) {
   std::optional<runner::Array> array;
   try {
     array = runner::ParseNpy(file, "input");
     runner::Narrowed(*array, ElementType::kFloat32, "input");
     runner::Narrowed(*array, ElementType::kInt32, "input");
   } catch (const runner::Failure&) {
-    if (!array) return;
+    if (!array) return true;
   }
   const runner::Array again = runner::ParseNpy(runner::ToNpy(*array), "copy");
   Require(again.type() == array->type() &&
               again.extents() == array->extents() &&
               std::ranges::equal(again.bytes(), array->bytes()),
           "an array is read as it was written");
+  return true;
 }
 
 }  // namespace weebill::fuzz

@@ -109,7 +109,7 @@ MadeUpPicture::MadeUpPicture(Dice& dice) : options(MakeOptions(dice)) {
   }
 }
 
-void FuzzPicture(std::string_view input) {
+bool FuzzPicture(std::string_view input) {
   Dice dice(std::hash<std::string_view>()(input));
   const MadeUpPicture frame(dice);
   const TensorInfo info = MakeImageInfo(dice);
@@ -118,6 +118,7 @@ void FuzzPicture(std::string_view input) {
       FillPicture(info, frame.picture, frame.options, tensor.bytes().data(),
                   tensor.bytes().size());
   if (Succeeded(transform.status())) transform->ToFrame(Box{0, 0, 1, 1});
+  return true;
 }
 
 }  // namespace weebill::fuzz
