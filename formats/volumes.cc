@@ -57,7 +57,7 @@ Term StackPlanes(ops::GraphBuilder& builder, ValueId volumes,
                                        window.planes, window.step));
   }
   WEEBILL_ASSIGN_OR_RETURN(const ValueId stacked,
-                           ops::AddConcat(builder, std::move(parts), 3));
+                           ops::AddConcat(builder, parts, 3));
   return Reshaped(builder, stacked,
                   {shape[0] * window.planes, shape[2], shape[3],
                    group_size * groups * window.taps});

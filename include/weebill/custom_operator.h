@@ -35,7 +35,7 @@ struct CustomCall {
       inputs;  // One that is left out has the shape [0].
   std::span<const TensorScale> input_scales;
   std::span<const TensorScale> output_scales;
-  // A TFLite node's custom options, as the file has them.
+  // A TFLite node's custom options, or TOSA's `implementation_attrs`.
   std::span<const std::byte> options;
   // An ONNX node's attributes, or the entries of TFLite options that are a
   // FlexBuffer map.
@@ -60,7 +60,7 @@ struct CustomOperator {
   // Of a node's inputs, and again of its outputs.
   static constexpr int kMaxTensors = 32;
 
-  // A TFLite custom code, or an ONNX domain and type: "com.example.Swish".
+  // A TFLite custom code, or an ONNX or TOSA domain and name: "com.me.Swish".
   std::string name;
   // Checks the inputs, and gives each output's type and shape. It is called at
   // load, where an extent that is not known yet is negative and an input's

@@ -194,7 +194,7 @@ typedef struct weebill_custom_call {
   size_t output_count;
   const weebill_tensor_scale* input_scales;
   const weebill_tensor_scale* output_scales;
-  // A TFLite node's custom options, as the file has them.
+  // A TFLite node's custom options, or TOSA's `implementation_attrs`.
   const void* options;
   size_t options_bytes;
   // An ONNX node's attributes, or the entries of TFLite options that are a
@@ -218,7 +218,7 @@ typedef struct weebill_output_tensor {
 // Both functions may be called from any thread, and from several at once.
 typedef struct weebill_custom_operator {
   size_t struct_size;
-  // A TFLite custom code, or an ONNX domain and type: "com.example.Swish".
+  // A TFLite custom code, or an ONNX or TOSA domain and name: "com.me.Swish".
   const char* name;
   // It must outlive the model and its executors.
   void* user_data;

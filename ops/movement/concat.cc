@@ -163,7 +163,7 @@ KernelOr Concat::Prepare(const PrepareContext& in) const {
   return std::make_unique<ConcatKernel>(axis, PartOffsets(in, axis));
 }
 
-absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, ValueIds inputs,
+absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, const ValueIds& inputs,
                                   int axis) {
   Concat concat;
   concat.attrs.axis = axis;

@@ -18,7 +18,7 @@ struct Concat {
   KernelOr Prepare(const PrepareContext& in) const;
 };
 
-absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, ValueIds inputs,
+absl::StatusOr<ValueId> AddConcat(GraphBuilder& builder, const ValueIds& inputs,
                                   int axis);
 
 }  // namespace weebill::ops

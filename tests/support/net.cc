@@ -103,8 +103,8 @@ ValueId Net::Slice(ValueId x, int axis, const graph::Dim& start,
   return builder_.Add(slice, {x}, {.dims = dims}).value();
 }
 
-ValueId Net::Concat(ValueIds parts, int axis) {
-  return builder_.Add(ops::Concat{{.axis = axis}}, std::move(parts)).value();
+ValueId Net::Concat(const ValueIds& parts, int axis) {
+  return builder_.Add(ops::Concat{{.axis = axis}}, parts).value();
 }
 
 ValueId Net::Pad(ValueId x, int axis, int before, int after) {

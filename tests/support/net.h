@@ -44,7 +44,7 @@ class Net {
   ValueId Transpose(ValueId x, std::vector<int32_t> permutation);
   ValueId Slice(ValueId x, int axis, const graph::Dim& start,
                 const graph::Dim& count);
-  ValueId Concat(ValueIds parts, int axis);
+  ValueId Concat(const ValueIds& parts, int axis);
   ValueId Pad(ValueId x, int axis, int before, int after);
 
  private:

@@ -111,7 +111,7 @@ class LayerDirection {
   Term Gates(const Term& rows, const std::vector<int>& gates) const;
   Term Drive(const Term& weights, const Term& bias) const;
   // Joins the directions' values of one output.
-  Term Join(ValueIds parts, int output) const;
+  Term Join(const ValueIds& parts, int output) const;
 
  private:
   explicit LayerDirection(LowerContext& op) : op_(op) {}
@@ -268,7 +268,7 @@ Term LayerDirection::Gates(const Term& rows,
         blocks.emplace_back(),
         SliceAxis(op_.builder(), *rows, 0, gate * units_, units_));
   }
-  return ops::AddConcat(op_.builder(), std::move(blocks), 0);
+  return ops::AddConcat(op_.builder(), blocks, 0);
 }
 
 Term LayerDirection::Drive(const Term& weights, const Term& bias) const {
@@ -279,13 +279,13 @@ Term LayerDirection::Drive(const Term& weights, const Term& bias) const {
                          ops::DynamicRange::kAsymmetric);
 }
 
-Term LayerDirection::Join(ValueIds parts, int output) const {
+Term LayerDirection::Join(const ValueIds& parts, int output) const {
   const int axis = (output == 0 ? 1 : 0) + (batch_first_ ? 1 : 0);
   for (ValueId& part : parts) {
     WEEBILL_ASSIGN_OR_RETURN(part, InsertUnitAxis(op_.builder(), part, axis));
   }
   if (parts.size() == 1) return parts[0];
-  return ops::AddConcat(op_.builder(), std::move(parts), axis);
+  return ops::AddConcat(op_.builder(), parts, axis);
 }
 
 template <typename Cell>

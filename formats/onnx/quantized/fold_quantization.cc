@@ -119,12 +119,11 @@ Term GatherWithScales(Rebuild& rebuild, const Node& node, ValueId table) {
   const auto pick = [&](const Term& rows) {
     return rows.ok() ? rebuild.AddLike(node, {*rows, indices}) : rows;
   };
-  const auto aligned = [&](std::vector<float> numbers) {
+  const auto aligned = [&](const std::vector<float>& numbers) {
     Shape shape = MakeDims({1, 1});
     shape[grid.axis] = std::ssize(numbers);
     const Term all =
-        builder.AddConstant({ElementType::kFloat32, std::move(shape)},
-                            graph::Constant::From(std::move(numbers)));
+        AddNumbers(builder, {ElementType::kFloat32, std::move(shape)}, numbers);
     return grid.axis == 0 ? pick(all) : all;
   };
   const Arithmetic math = rebuild.math();

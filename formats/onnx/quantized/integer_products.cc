@@ -71,8 +71,7 @@ std::optional<ValueId> IntegerBias(ops::GraphBuilder& builder,
     steps.push_back(static_cast<int32_t>(rounded));
   }
   const Term id =
-      builder.AddConstant({ElementType::kInt32, builder.shape(bias)},
-                          graph::Constant::From(std::move(steps)));
+      AddNumbers(builder, {ElementType::kInt32, builder.shape(bias)}, steps);
   return id.ok() ? std::optional(*id) : std::nullopt;
 }
 
@@ -88,6 +87,9 @@ Term AddWithChannelZeroPoints(Rebuild& rebuild, const Node& product) {
     offsets[i] *=
         static_cast<float>(-std::exchange(centred->zero_points[i], 0));
   }
+  WEEBILL_ASSIGN_OR_RETURN(
+      const ValueId factors,
+      AddNumbers(builder, {ElementType::kFloat32, {channels}}, offsets));
   Shape shape = weights.shape;
   if (HasOneGroup(product)) shape[centred->axis] = 1;
 
@@ -99,14 +101,12 @@ Term AddWithChannelZeroPoints(Rebuild& rebuild, const Node& product) {
   inputs[kProductBias] = kNoValue;
   WEEBILL_ASSIGN_OR_RETURN(
       inputs[kProductWeights],
-      builder.AddConstant({graph::PerTensor(ElementType::kInt8, 1, 0), shape},
-                          graph::Constant::From(std::vector<int8_t>(
-                              ElementCount(shape).value(), 1))));
+      AddNumbers(builder, {graph::PerTensor(ElementType::kInt8, 1, 0), shape},
+                 std::vector<int8_t>(ElementCount(shape).value(), 1)));
   const Arithmetic math = rebuild.math();
-  const Term correction = math.Apply(
-      BinaryFunction::kMultiply, rebuild.AddLike(product, inputs, Encoding()),
-      builder.AddConstant({ElementType::kFloat32, {channels}},
-                          graph::Constant::From(std::move(offsets))));
+  const Term correction =
+      math.Apply(BinaryFunction::kMultiply,
+                 rebuild.AddLike(product, inputs, Encoding()), factors);
   return math.Apply(BinaryFunction::kAdd, main, correction);
 }
 

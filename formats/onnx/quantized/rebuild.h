@@ -1,7 +1,9 @@
 #ifndef WEEBILL_FORMATS_ONNX_QUANTIZED_REBUILD_H_
 #define WEEBILL_FORMATS_ONNX_QUANTIZED_REBUILD_H_
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "formats/onnx/lowering.h"
@@ -55,6 +57,19 @@ class Rebuild {
   std::vector<Counterpart> counterparts_;
   ops::GraphBuilder builder_;
 };
+
+// A constant that counts against the limit on folded bytes, since many nodes
+// may each make one from the same tensor.
+template <typename T>
+Term AddNumbers(ops::GraphBuilder& builder, TensorType type,
+                const std::vector<T>& numbers) {
+  WEEBILL_ASSIGN_OR_RETURN(
+      graph::Constant constant,
+      builder.module().NewConstant(numbers.size() * sizeof(T), [&](void* to) {
+        std::ranges::copy(numbers, static_cast<T*>(to));
+      }));
+  return builder.AddConstant(std::move(type), std::move(constant));
+}
 
 // A rule gives a node's output its counterpart, or else says false. What it has
 // added by then is harmless, since nothing uses it. So a rule may leave it to

@@ -95,8 +95,8 @@ absl::Status LowerFft(LowerContext& op) {
         ops::AddReshape(builder, op.value(input),
                         {shape[0], shape[1], shape[2], 1}));
   }
-  WEEBILL_ASSIGN_OR_RETURN(
-      ValueId x, ops::AddConcat(builder, std::move(parts), kPartAxis));
+  WEEBILL_ASSIGN_OR_RETURN(ValueId x,
+                           ops::AddConcat(builder, parts, kPartAxis));
   for (int axis = 0; axis < 2; ++axis) {
     WEEBILL_ASSIGN_OR_RETURN(x, builder.Add(ops::Fourier{}, {x}));
     WEEBILL_ASSIGN_OR_RETURN(x, ops::AddTranspose(builder, x, {0, 2, 1, 3}));

@@ -72,12 +72,12 @@ Term Convolve(ops::GraphBuilder& builder, const ConvOptions& options,
       inputs[1], rank == 5
                      ? ops::AddTranspose(builder, inputs[1], {0, 3, 4, 2, 1})
                      : ToChannelsLast(builder, inputs[1]));
-  return ToChannelsFirst(
-      builder,
-      rank == 5 ? AddVolumeConv(builder, conv, windows[0], std::move(inputs),
-                                std::move(args))
-                : builder.Add(conv, std::move(inputs), std::move(args)),
-      rank);
+  return ToChannelsFirst(builder,
+                         rank == 5
+                             ? AddVolumeConv(builder, conv, windows[0],
+                                             std::move(inputs), std::move(args))
+                             : builder.Add(conv, inputs, std::move(args)),
+                         rank);
 }
 
 absl::Status LowerConv(LowerContext& op) {

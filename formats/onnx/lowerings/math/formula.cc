@@ -157,7 +157,7 @@ Expr Join(absl::Span<const Expr> parts, int axis) {
   if (!f.ok()) return parts[0];
   ValueIds ids;
   for (const Expr& part : parts) ids.push_back(part.id());
-  return f.Keep(ops::AddConcat(f.builder(), std::move(ids), axis));
+  return f.Keep(ops::AddConcat(f.builder(), ids, axis));
 }
 
 Expr MatrixProduct(Expr a, Expr b, bool transpose_b) {

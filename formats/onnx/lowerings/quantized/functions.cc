@@ -120,8 +120,7 @@ absl::Status LowerQLinearConcat(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(parts.emplace_back(), DequantizedInput(op, i));
   }
   WEEBILL_ASSIGN_OR_RETURN(const int axis, op.Axis("axis", 0, op.rank(2)));
-  return SetQuantizedOutput(
-      op, ops::AddConcat(op.builder(), std::move(parts), axis), 0);
+  return SetQuantizedOutput(op, ops::AddConcat(op.builder(), parts, axis), 0);
 }
 
 absl::Status LowerQLinearGlobalAveragePool(LowerContext& op) {

@@ -104,7 +104,7 @@ absl::Status LowerConcatFromSequence(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(tensor, InsertUnitAxis(builder, tensor, axis));
   }
   op.SetDataType(op.data_type(0));
-  return op.SetOutput(ops::AddConcat(builder, std::move(tensors), axis));
+  return op.SetOutput(ops::AddConcat(builder, tensors, axis));
 }
 
 // Parts of one size, and then what is left.

@@ -30,7 +30,7 @@ absl::Status LowerConcatenation(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(inputs[i], Reshaped(op.builder(), inputs[i], {1}));
   }
   return op.SetActivatedOutput(
-      ops::AddConcat(op.builder(), std::move(inputs), options.axis()),
+      ops::AddConcat(op.builder(), inputs, options.axis()),
       options.fused_activation_function());
 }
 
@@ -48,7 +48,7 @@ absl::Status LowerPack(LowerContext& op) {
     WEEBILL_ASSIGN_OR_RETURN(inputs[i],
                              InsertUnitAxis(op.builder(), inputs[i], axis));
   }
-  return op.SetOutput(ops::AddConcat(op.builder(), std::move(inputs), axis));
+  return op.SetOutput(ops::AddConcat(op.builder(), inputs, axis));
 }
 
 absl::Status LowerPadding(LowerContext& op, schema::PadMode mode) {
@@ -62,7 +62,7 @@ absl::Status LowerPadding(LowerContext& op, schema::PadMode mode) {
   ops::Pad pad;
   pad.attrs.mode = mode;
   return op.SetOutput(
-      op.builder().Add(pad, std::move(inputs), {.dims = std::move(counts)}));
+      op.builder().Add(pad, inputs, {.dims = std::move(counts)}));
 }
 
 absl::Status LowerPad(LowerContext& op) {

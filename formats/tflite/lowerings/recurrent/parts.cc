@@ -109,7 +109,7 @@ absl::StatusOr<ValueId> StackedInputs(const LowerContext& op,
   if (op.type(inputs[0]).quantized()) return StackQuantized(op, inputs);
   ValueIds parts;
   for (const int i : inputs) parts.push_back(op.input(i));
-  return ops::AddConcat(op.builder(), std::move(parts), 0);
+  return ops::AddConcat(op.builder(), parts, 0);
 }
 
 absl::StatusOr<ValueId> AsFloats(ops::GraphBuilder& builder, ValueId weights) {
