@@ -78,7 +78,7 @@ def often_called(*nodes: NodeProto) -> Maker:
 
     def build(g: OnnxModel) -> str:
         for level in range(12):
-            pairs = ("xm", "my")
+            pairs = [("x", "m"), ("m", "y")]
             calls = [helper.make_node(f"F{level + 1}", [a], [b], domain="local") for a, b in pairs]
             g.functions.append(helper.make_function("local", f"F{level}", ["x"], ["y"], calls, []))
         g.functions.append(helper.make_function("local", "F12", ["x"], ["y"], nodes, []))

@@ -1,11 +1,13 @@
 """Runs Arm's reference model for TOSA, which is installed on first use."""
 
 import functools
+import platform
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from support import runner
 from support.litert import Array, Arrays, ModelSource
@@ -13,6 +15,8 @@ from support.litert import Array, Arrays, ModelSource
 
 @functools.cache
 def _program() -> Path:
+    if platform.machine() != "x86_64":
+        pytest.skip("the TOSA reference model is released for x86-64 only")
     venv = subprocess.check_output([runner.ROOT / "scripts/install-tosa-tools"], text=True)
     return next(Path(venv.strip()).glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"))
 
