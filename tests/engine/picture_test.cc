@@ -163,7 +163,8 @@ TEST(PictureTest, NeverReadsOutsideThePlanes) {
     call.values.assign(size_t{3} * 21 * 21, 0);
     call.picture = {static_cast<PixelFormat>(below(8)), 1 + below(9),
                     1 + below(9)};
-    call.options = {Region{length() - length(), length(), length(), length(),
+    const float shift = length();
+    call.options = {Region{length() - shift, length(), length(), length(),
                            static_cast<float>(15 * below(24))},
                     90 * below(4), below(2) == 0};
     call.options.fit = static_cast<Fit>(below(3));

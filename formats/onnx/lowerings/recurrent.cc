@@ -111,7 +111,7 @@ class LayerDirection {
   Term Gates(const Term& rows, const std::vector<int>& gates) const;
   Term Drive(const Term& weights, const Term& bias) const;
   // Joins the directions' values of one output.
-  Term Join(const ValueIds& parts, int output) const;
+  Term Join(ValueIds parts, int output) const;
 
  private:
   explicit LayerDirection(LowerContext& op) : op_(op) {}
@@ -279,7 +279,7 @@ Term LayerDirection::Drive(const Term& weights, const Term& bias) const {
                          ops::DynamicRange::kAsymmetric);
 }
 
-Term LayerDirection::Join(const ValueIds& parts, int output) const {
+Term LayerDirection::Join(ValueIds parts, int output) const {
   const int axis = (output == 0 ? 1 : 0) + (batch_first_ ? 1 : 0);
   for (ValueId& part : parts) {
     WEEBILL_ASSIGN_OR_RETURN(part, InsertUnitAxis(op_.builder(), part, axis));
@@ -358,7 +358,8 @@ absl::Status LowerLayer(
   }
   for (int i = 0; i < parts.size(); ++i) {
     if (!op.needs_output(i)) continue;
-    WEEBILL_RETURN_IF_ERROR(op.SetOutput(layer.Join(parts[i], i), i));
+    WEEBILL_RETURN_IF_ERROR(
+        op.SetOutput(layer.Join(std::move(parts[i]), i), i));
   }
   return absl::OkStatus();
 }

@@ -123,7 +123,7 @@ Term GatherWithScales(Rebuild& rebuild, const Node& node, ValueId table) {
     Shape shape = MakeDims({1, 1});
     shape[grid.axis] = std::ssize(numbers);
     const Term all =
-        AddNumbers(builder, {ElementType::kFloat32, std::move(shape)}, numbers);
+        AddCounted(builder, {ElementType::kFloat32, std::move(shape)}, numbers);
     return grid.axis == 0 ? pick(all) : all;
   };
   const Arithmetic math = rebuild.math();

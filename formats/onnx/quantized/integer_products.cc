@@ -71,7 +71,7 @@ std::optional<ValueId> IntegerBias(ops::GraphBuilder& builder,
     steps.push_back(static_cast<int32_t>(rounded));
   }
   const Term id =
-      AddNumbers(builder, {ElementType::kInt32, builder.shape(bias)}, steps);
+      AddCounted(builder, {ElementType::kInt32, builder.shape(bias)}, steps);
   return id.ok() ? std::optional(*id) : std::nullopt;
 }
 
@@ -89,7 +89,7 @@ Term AddWithChannelZeroPoints(Rebuild& rebuild, const Node& product) {
   }
   WEEBILL_ASSIGN_OR_RETURN(
       const ValueId factors,
-      AddNumbers(builder, {ElementType::kFloat32, {channels}}, offsets));
+      AddCounted(builder, {ElementType::kFloat32, {channels}}, offsets));
   Shape shape = weights.shape;
   if (HasOneGroup(product)) shape[centred->axis] = 1;
 
@@ -101,7 +101,7 @@ Term AddWithChannelZeroPoints(Rebuild& rebuild, const Node& product) {
   inputs[kProductBias] = kNoValue;
   WEEBILL_ASSIGN_OR_RETURN(
       inputs[kProductWeights],
-      AddNumbers(builder, {graph::PerTensor(ElementType::kInt8, 1, 0), shape},
+      AddCounted(builder, {graph::PerTensor(ElementType::kInt8, 1, 0), shape},
                  std::vector<int8_t>(ElementCount(shape).value(), 1)));
   const Arithmetic math = rebuild.math();
   const Term correction =

@@ -61,7 +61,7 @@ class Rebuild {
 // A constant that counts against the limit on folded bytes, since many nodes
 // may each make one from the same tensor.
 template <typename T>
-Term AddNumbers(ops::GraphBuilder& builder, TensorType type,
+Term AddCounted(ops::GraphBuilder& builder, TensorType type,
                 const std::vector<T>& numbers) {
   WEEBILL_ASSIGN_OR_RETURN(
       graph::Constant constant,
