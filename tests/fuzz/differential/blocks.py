@@ -4,12 +4,11 @@ import contextlib
 from collections.abc import Callable
 
 import numpy as np
-from support.litert import Array
-from support.products import between, pick
-
 from fuzz.differential import steps
 from fuzz.differential.graph import Graph, UnsuitableError, Value, require
 from fuzz.differential.steps import combine, unary
+from support.litert import Array
+from support.products import between, pick
 
 
 def _number(g: Graph, value: float) -> Value:

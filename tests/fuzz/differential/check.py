@@ -4,16 +4,15 @@ import copy
 from collections.abc import Callable
 
 import numpy as np
+from fuzz.differential.blocks import grow
+from fuzz.differential.graph import Graph
+from fuzz.differential.onnx_writer import OnnxWriter
+from fuzz.differential.tflite_writer import TfliteWriter
 from support import runner
 from support.compare import assert_equal, assert_within_steps
 from support.litert import Array, Arrays, LiteRt, random_array
 from support.onnx_runtime import OnnxRuntime
 from support.tflite_builder import Model
-
-from fuzz.differential.blocks import grow
-from fuzz.differential.graph import Graph
-from fuzz.differential.onnx_writer import OnnxWriter
-from fuzz.differential.tflite_writer import TfliteWriter
 
 _TOLERANCE = 1e-4
 

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from fuzz.differential.writer import Handle, Writer
 from support.litert import Array
 from support.products import between, pick
-
-from fuzz.differential.writer import Handle, Writer
 
 MOST_ELEMENTS = 500_000
 

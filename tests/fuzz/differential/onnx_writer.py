@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from fuzz.differential.writer import Extent, Pair, Window
 from support.litert import Array
 from support.onnx_builder import OnnxModel
 from support.products import pick
-
-from fuzz.differential.writer import Extent, Pair, Window
 
 _TO_THE_END = 2**63 - 1
 

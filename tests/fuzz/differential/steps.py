@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from support.litert import Array
-from support.products import between, pick
-
 from fuzz.differential.graph import MOST_ELEMENTS, Graph, Value, require
 from fuzz.differential.writer import Extent, Pair, Window
+from support.litert import Array
+from support.products import between, pick
 
 _MOST_RANK = 5  # LiteRT's, for several operators.
 _MOST_MULTIPLY_ADDS = 10_000_000

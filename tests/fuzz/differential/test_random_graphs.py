@@ -4,7 +4,6 @@ import os
 
 import numpy as np
 import pytest
-
 from fuzz.differential.check import check_onnx_float, check_tflite_float, check_tflite_int8
 
 SEEDS = range(*map(int, os.environ.get("WEEBILL_GRAPH_SEEDS", "0:40").split(":")))

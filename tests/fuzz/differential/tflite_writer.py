@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from fuzz.differential.writer import Extent, Pair, Window
 from support.litert import Array
 from support.products import ACTIVATIONS, between, pick
 from support.tflite_builder import Model, Tensor, Type, int8
-
-from fuzz.differential.writer import Extent, Pair, Window
 
 _FIXED_RESULTS = {
     "LOGISTIC": int8(1 / 256, -128),
@@ -157,13 +156,14 @@ class TfliteWriter:
         }
 
     def _weights_and_bias(self, x: Tensor, weights: Array, axis: int = 0) -> list[Tensor]:
-        bias = self._rng.uniform(-0.5, 0.5, weights.shape[axis])
+        bias = np.asarray(self._rng.uniform(-0.5, 0.5, weights.shape[axis]))
         if not self.is_quantized:
             return [self.constant(weights), self.constant(bias)]
         others = tuple(i for i in range(weights.ndim) if i != axis)
         scales = np.abs(weights).max(others, keepdims=True) / 127
         bias_scales = scales.ravel() * np.asarray(x.type.scale)
+        per_channel = Type(np.int8, scales.ravel(), axis=axis)
         return [
-            self.model.constant(np.rint(weights / scales), Type(np.int8, scales.ravel(), axis=axis)),
+            self.model.constant(np.rint(weights / scales), per_channel),
             self.model.constant(np.rint(bias / bias_scales), Type(np.int32, bias_scales)),
         ]

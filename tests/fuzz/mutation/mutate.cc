@@ -31,7 +31,8 @@ size_t ElementCount(const Part& part) {
   int64_t count = 1;
   for (size_t at = 0; at < part.bytes.size(); at += part.width) {
     const int64_t extent = IntegerAt(part.bytes, at, part.width);
-    if (extent < 0 || extent > kMost || (count *= extent) > kMost) return 0;
+    if (extent < 0 || extent > kMost || count * extent > kMost) return 0;
+    count *= extent;
   }
   return count;
 }

@@ -53,7 +53,8 @@ inline std::string_view Within(std::string_view bytes, size_t at, size_t size) {
 template <typename T>
 T ValueAt(std::string_view bytes, size_t at) {
   T value;
-  std::memcpy(&value, Within(bytes, at, sizeof value).data(), sizeof value);
+  Within(bytes, at, sizeof value)
+      .copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

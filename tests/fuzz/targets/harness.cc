@@ -53,7 +53,8 @@ void CheckTensor(const TensorView& tensor, const TensorInfo& info) {
   }
   const size_t bytes = tensor.shape().element_count() * ElementSize(info.type);
   Require(bytes <= tensor.bytes(), "a view covers its shape");
-  const std::string copy(static_cast<const char*>(tensor.data()), bytes);
+  [[maybe_unused]] const std::string copy(
+      static_cast<const char*>(tensor.data()), bytes);
 }
 
 void CheckOutputs(const Executor& executor) {
