@@ -17,6 +17,13 @@ Term AddData(ops::GraphBuilder& builder, const Tensor& tensor) {
   const size_t bytes = graph::ByteSize(type.element, tensor.size());
   const void* stored = tensor.data.data.get();
   const bool packed = tensor.type == DType::INT48;
+  // A variable need not have data, but a CONST that writes it takes them.
+  const size_t needed =
+      packed ? tensor.size() * StoredSize(tensor.type) : bytes;
+  if (tensor.data.bytes < needed) {
+    return Invalid("tensor '", tensor.name, "' has ", tensor.data.bytes,
+                   " bytes of data, but needs ", needed);
+  }
   if (!packed &&
       reinterpret_cast<uintptr_t>(stored) % StoredSize(tensor.type) == 0) {
     return builder.AddConstant(type, {tensor.data.data, bytes});

@@ -194,3 +194,11 @@ def test_mutants(rng, tmp_path):
         mutant[rng.integers(8, len(mutant))] = rng.choice([0, 1, 2, 7, 128, 255])
         outcomes.add(load_and_run(mutant.tobytes(), tmp_path))
     assert outcomes == {True, False}
+
+
+def test_a_constant_that_writes_a_variable_needs_data():
+    g = Model()
+    variable = g.tensor((2, 3), variable=True, variable_name="state")
+    g.add("CONST", [], [variable])
+    g.output(g.op("ABS", [variable]))
+    check_refused(g, "has 0 bytes of data, but needs 24")
