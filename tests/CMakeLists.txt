@@ -15,6 +15,8 @@ endfunction()
 
 file(GLOB_RECURSE kernel_tests CONFIGURE_DEPENDS ops/kernels/*.cc)
 weebill_test(kernels "weebill_kernels;weebill_reference" ${kernel_tests})
+# A small build would drop the virtual functions that only GoogleTest's library calls.
+target_compile_options(kernels_test PRIVATE ${weebill_without_lto})
 
 foreach(folder graph memory scheduler)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)

@@ -56,6 +56,13 @@ constexpr size_t PassBytes() {
          (requires { T::half_gemm; } ? sizeof(void*) : 0);
 }
 
+template <typename T>
+flatbuffers::Offset<void> WriteAttributes(const graph::Node& node,
+                                          flatbuffers::FlatBufferBuilder& out) {
+  using Table = typename decltype(T::attrs)::TableType;
+  return Table::Pack(out, &ops::As<T>(node)->attrs).Union();
+}
+
 // All the rest of an operator's state must be in `attrs`.
 template <typename T>
 constexpr StoredOperator Stored() {
@@ -71,9 +78,7 @@ constexpr StoredOperator Stored() {
               flatbuffers::GetRoot<Table>(attributes)->UnPackTo(&op.attrs);
               return ops::MakeOp(std::move(op));
             },
-            [](const graph::Node& node, flatbuffers::FlatBufferBuilder& out) {
-              return Table::Pack(out, &ops::As<T>(node)->attrs).Union();
-            },
+            ops::kKeepsAll ? &WriteAttributes<T> : nullptr,
             [](flatbuffers::Verifier& verifier) {
               return verifier.VerifyBuffer<Table>(nullptr);
             },

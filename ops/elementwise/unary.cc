@@ -8,6 +8,7 @@
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/prepared_epilogue.h"
 #include "ops/elementwise/symbolic.h"
+#include "ops/kernels/selection.h"
 #include "ops/reference/elementwise/elements.h"
 #include "ops/reference/elementwise/interpolated.h"
 #include "ops/reference/elementwise/unary.h"
@@ -84,7 +85,7 @@ absl::StatusOr<TensorTypes> Unary::Infer(InferContext& in) const {
 }
 
 KernelOr Unary::Prepare(const PrepareContext& in) const {
-  if (attrs.interpolated) {
+  if (kKeepsQuantized && attrs.interpolated) {
     const float scale = in.result().scale();
     return attrs.function == kTanh
                ? MapInt16(reference::GridTanh(in.type(0).scale(), scale))

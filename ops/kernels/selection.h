@@ -31,10 +31,14 @@ inline constexpr bool kKeepsQuantized = Keeps("kInt8") || Keeps("kUint8") ||
                                         Keeps("kInt16") || Keeps("kInt4") ||
                                         Keeps("DynamicQuantize");
 
-// For an entry of a table. Reading a model that needs a null one fails.
+// For the entries of tables. Reading a model that needs a null one fails.
 template <typename Function>
 consteval Function* IfKept(std::string_view name, Function* function) {
   return Keeps(name) ? function : nullptr;
+}
+template <typename Function>
+consteval Function* IfQuantized(Function* function) {
+  return kKeepsQuantized ? function : nullptr;
 }
 
 }  // namespace weebill::ops

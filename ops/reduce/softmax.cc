@@ -6,6 +6,7 @@
 #include "ops/elementwise/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/kernels/reduce/softmax.h"
+#include "ops/kernels/selection.h"
 #include "ops/reference/elementwise/elements.h"
 #include "ops/reference/elementwise/interpolated.h"
 #include "ops/reference/reduce/reduce.h"
@@ -88,7 +89,7 @@ KernelOr Softmax::Prepare(const PrepareContext& in) const {
     return std::make_unique<SoftmaxKernel>(attrs, in);
   }
   return MakeSerialKernel([attrs = attrs](const RunContext& run) {
-    if (attrs.interpolated) {
+    if (kKeepsQuantized && attrs.interpolated) {
       reference::InterpolatedSoftmax(attrs.beta, run.input(0), run.output());
     } else {
       reference::Softmax(attrs, run.input(0), run.output());

@@ -47,6 +47,8 @@ bool IsPlainRescale(const GraphView& graph, const Node* node) {
 }  // namespace
 
 Proposal FuseRescaleIntoProduct(const GraphView& graph, const Node& node) {
+  if constexpr (!ops::Keeps(ops::Rescale::kName))
+    return Decline{"not in this build"};
   const auto* rescale = ops::As<ops::Rescale>(node);
   if (rescale == nullptr && !ops::As<ops::LookUp>(node)) {
     return Decline{"not a rescale or a table"};

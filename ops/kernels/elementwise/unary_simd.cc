@@ -306,10 +306,10 @@ extern constinit const UnaryKernels kUnaryKernels = {
     .softplus = IfKept("kSoftplus", Map<Plain<Softplus>>),
     .sin = IfKept("kSin", Map<Plain<Wave<false>>>),
     .cos = IfKept("kCos", Map<Plain<Wave<true>>>),
-    .quantize = Quantize<Scale>,
-    .quantize_by_division = Quantize<Unscale>,
-    .dequantize_int8 = Map<Dequantize, int8_t>,
-    .dequantize_uint8 = Map<Dequantize, uint8_t>,
+    .quantize = IfQuantized(Quantize<Scale>),
+    .quantize_by_division = IfQuantized(Quantize<Unscale>),
+    .dequantize_int8 = IfQuantized(Map<Dequantize, int8_t>),
+    .dequantize_uint8 = IfQuantized(Map<Dequantize, uint8_t>),
     .look_up = LookUp,
 };
 

@@ -216,13 +216,11 @@ extern constinit const FoldKernels kFoldKernels = {
     .sum = FoldFloats<Sum>,
     .maximum = FoldFloats<Largest>,
     .minimum = Fold<Smallest, float, float>,
-    .sum_int8 = kKeepsQuantized ? Fold<Sum, int8_t, int8_t> : FoldMicrokernel(),
-    .sum_int8_to_float =
-        kKeepsQuantized ? Fold<Sum, int8_t, float> : FoldMicrokernel(),
-    .sum_float_to_int8 =
-        kKeepsQuantized ? Fold<Sum, float, int8_t> : FoldMicrokernel(),
-    .maximum_int8 = kKeepsQuantized ? FoldBytes<Largest> : FoldMicrokernel(),
-    .minimum_int8 = kKeepsQuantized ? FoldBytes<Smallest> : FoldMicrokernel(),
+    .sum_int8 = IfQuantized(Fold<Sum, int8_t, int8_t>),
+    .sum_int8_to_float = IfQuantized(Fold<Sum, int8_t, float>),
+    .sum_float_to_int8 = IfQuantized(Fold<Sum, float, int8_t>),
+    .maximum_int8 = IfQuantized(FoldBytes<Largest>),
+    .minimum_int8 = IfQuantized(FoldBytes<Smallest>),
 };
 
 }  // namespace weebill::ops::WEEBILL_SIMD_TARGET

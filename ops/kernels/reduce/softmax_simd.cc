@@ -3,6 +3,7 @@
 #include "ops/kernels/reduce/combiners.h"
 #include "ops/kernels/reduce/softmax.h"
 #include "ops/kernels/reduce/sum_exp.h"
+#include "ops/kernels/selection.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace weebill::ops::WEEBILL_SIMD_TARGET {
@@ -51,7 +52,7 @@ void SoftmaxInt8(const SoftmaxRows& rows, const Int8Softmax& parameters) {
 }  // namespace
 
 extern constinit const SoftmaxKernels kSoftmaxKernels = {
-    kIsaName, kIsa, Softmax<false>, Softmax<true>, SoftmaxInt8};
+    kIsaName, kIsa, Softmax<false>, Softmax<true>, IfQuantized(SoftmaxInt8)};
 
 }  // namespace weebill::ops::WEEBILL_SIMD_TARGET
 HWY_AFTER_NAMESPACE();
