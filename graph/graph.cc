@@ -9,15 +9,6 @@ absl::Status Broken(std::string_view what) {
   return MakeError(absl::StatusCode::kInternal, {what});
 }
 
-// Dynamic dimensions may be equal by a check rather than by their form.
-bool Agree(const TensorType& a, const TensorType& b) {
-  if (!SameEncoding(a, b) || a.rank() != b.rank()) return false;
-  for (int axis = 0; axis < a.rank(); ++axis) {
-    if (ProveEqual(a.shape[axis], b.shape[axis]) == Proof::kNo) return false;
-  }
-  return true;
-}
-
 absl::Status ValidateNode(const Graph& graph, const Node& node,
                           std::vector<bool>& made) {
   for (const ValueId input : node.inputs) {
@@ -33,7 +24,7 @@ absl::Status ValidateNode(const Graph& graph, const Node& node,
   for (size_t i = 0; i < types.size(); ++i) {
     const ValueId output = node.outputs[i];
     if (made[output]) return Broken("an output is made twice");
-    if (!Agree(types[i], graph.values[output].type)) {
+    if (!MayBeSame(types[i], graph.values[output].type)) {
       return Broken("an output's type has changed");
     }
     made[output] = true;

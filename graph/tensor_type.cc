@@ -145,6 +145,13 @@ bool SameEncoding(const Encoding& a, const Encoding& b) {
   return *a.quantization == *b.quantization;
 }
 
+bool MayBeSame(const TensorType& a, const TensorType& b) {
+  return SameEncoding(a, b) &&
+         std::ranges::equal(a.shape, b.shape, [](const Dim& x, const Dim& y) {
+           return ProveEqual(x, y) != Proof::kNo;
+         });
+}
+
 absl::Status Validate(const TensorType& type) {
   WEEBILL_RETURN_IF_ERROR(ValidateShape(type.shape));
   return type.quantized() ? ValidateQuantization(type) : absl::OkStatus();

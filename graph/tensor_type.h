@@ -76,6 +76,10 @@ struct TensorType : Encoding {
 
 using TensorTypes = std::vector<TensorType>;
 
+// False only if they are known to differ: dynamic dimensions may be equal by a
+// check rather than by their form.
+bool MayBeSame(const TensorType& a, const TensorType& b);
+
 // Checks the rank, the extents, and that scales and zero points are usable and
 // as many as the shape needs.
 absl::Status Validate(const TensorType& type);

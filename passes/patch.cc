@@ -19,15 +19,6 @@ absl::StatusOr<ValueId> Import(const graph::Value& value,
   return builder.AddInput(value.name, value.type);
 }
 
-// Dynamic dimensions may be equal by a check rather than by their form.
-bool MayStandFor(const graph::TensorType& a, const graph::TensorType& b) {
-  return SameEncoding(a, b) &&
-         std::ranges::equal(a.shape, b.shape,
-                            [](const graph::Dim& x, const graph::Dim& y) {
-                              return ProveEqual(x, y) != graph::Proof::kNo;
-                            });
-}
-
 // Moves the contents of `part` to `graph`. `ids` has the graph's id for each
 // value of the part that has one already.
 BuiltPatch Splice(Graph part, ValueIds ids, const ValueIds& outputs,
@@ -83,7 +74,7 @@ absl::StatusOr<BuiltPatch> BuildPatch(const Patch& patch, const Node& matched,
     return graph::Unsupported("the patch reads sizes from data");
   }
   const auto fits = [&](ValueId result, ValueId output) {
-    return MayStandFor(builder.type(result), graph.values[output].type);
+    return MayBeSame(builder.type(result), graph.values[output].type);
   };
   if (!std::ranges::equal(results, matched.outputs, fits)) {
     return graph::Invalid("the patch changes the node's results");

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/native/write_native.h"
+#include "formats/native/writer/write_native.h"
 #include "graph/module.h"
 #include "memory/mapped_file.h"
 #include "memory/pending_file.h"

@@ -9,6 +9,7 @@
 #include "ops/control/dim_values.h"
 #include "ops/control/variable.h"
 #include "ops/left_out.h"
+#include "ops/reference/elementwise/elements.h"
 
 namespace weebill::engine {
 namespace {
@@ -138,7 +139,9 @@ absl::Status Frame::RunKernel(int index, std::byte* scratch) {
 absl::Status Frame::RunReadDims(int index) {
   const graph::Node& node = program_.graph.nodes[index];
   for (int i = 0; i < node.binds.size(); ++i) {
-    const int64_t value = ops::LoadInteger(nodes_[index].bound.input(0), i);
+    const ops::Tensor& sizes = nodes_[index].bound.input(0);
+    const int64_t value =
+        ops::reference::LoadInteger(sizes.data, sizes.element(), i);
     if (ops::As<ops::ReadDims>(node)->may_be_negative) {
       workspace_.symbols[node.binds[i]] = value;
     } else {

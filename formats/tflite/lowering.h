@@ -168,6 +168,7 @@ struct Lowering {
 std::span<const Lowering> ProductLowerings();
 std::span<const Lowering> ElementwiseLowerings();
 std::span<const Lowering> ImageLowerings();
+std::span<const Lowering> IndexedPoolLowerings();
 std::span<const Lowering> ReduceLowerings();
 std::span<const Lowering> JoiningLowerings();
 std::span<const Lowering> SlicingLowerings();

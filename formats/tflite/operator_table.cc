@@ -9,6 +9,7 @@ std::span<const Family> Families() {
       {"Convolutions and matrix products", ProductLowerings()},
       {"Elementwise functions", ElementwiseLowerings()},
       {"Pooling and resizing", ImageLowerings()},
+      {"Pooling with indices", IndexedPoolLowerings()},
       {"Reductions", ReduceLowerings()},
       {"Joining, padding and repeating", JoiningLowerings()},
       {"Slicing", SlicingLowerings()},

@@ -5,7 +5,7 @@
 
 #include "formats/errors.h"
 #include "formats/ports.h"
-#include "formats/tflite/metadata.h"
+#include "formats/tflite/metadata/metadata.h"
 #include "formats/tflite/subgraph_reader.h"
 
 namespace weebill::formats::tflite {

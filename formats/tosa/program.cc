@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "formats/tosa/check.h"
-#include "formats/tosa/level.h"
+#include "formats/tosa/checks/check.h"
+#include "formats/tosa/checks/level.h"
 #include "formats/tosa/order.h"
 
 namespace weebill::formats::tosa {

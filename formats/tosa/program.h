@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "formats/tosa/block.h"
+#include "formats/tosa/checks/needs.h"
 #include "formats/tosa/file.h"
-#include "formats/tosa/needs.h"
 #include "graph/hash_map.h"
 
 namespace weebill::formats::tosa {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/tosa/conditions.h"
-#include "formats/tosa/level.h"
+#include "formats/tosa/checks/conditions.h"
+#include "formats/tosa/checks/level.h"
 
 namespace weebill::formats::tosa {
 namespace {

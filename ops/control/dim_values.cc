@@ -54,15 +54,4 @@ absl::StatusOr<TensorTypes> ReadDims::Infer(InferContext& in) const {
   return TensorTypes();
 }
 
-int64_t LoadInteger(const Tensor& tensor, int64_t index) {
-  switch (tensor.element()) {
-    case ElementType::kInt16:
-      return tensor.as<int16_t>()[index];
-    case ElementType::kInt32:
-      return tensor.as<int32_t>()[index];
-    default:
-      return tensor.as<int64_t>()[index];
-  }
-}
-
 }  // namespace weebill::ops

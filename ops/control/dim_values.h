@@ -26,9 +26,6 @@ struct ReadDims {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
 };
 
-// Element `index` of a tensor that `ReadDims` accepts.
-int64_t LoadInteger(const Tensor& tensor, int64_t index);
-
 }  // namespace weebill::ops
 
 #endif  // WEEBILL_OPS_CONTROL_DIM_VALUES_H_

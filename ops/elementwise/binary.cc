@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "ops/elementwise/broadcast_kernel.h"
-#include "ops/elementwise/map_kernel.h"
+#include "ops/elementwise/maps/broadcast_kernel.h"
+#include "ops/elementwise/maps/map_kernel.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/plain/kernel.h"
 #include "ops/elementwise/symbolic.h"

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "ops/elementwise/binary_map.h"
-#include "ops/elementwise/flat_range.h"
-#include "ops/elementwise/unary_map.h"
+#include "ops/elementwise/maps/binary_map.h"
+#include "ops/elementwise/maps/flat_range.h"
+#include "ops/elementwise/maps/unary_map.h"
 #include "ops/fixed_point/look_up.h"
 #include "ops/fixed_point/rescale.h"
 #include "ops/reference/elementwise/elements.h"

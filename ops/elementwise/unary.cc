@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "ops/elementwise/map_kernel.h"
+#include "ops/elementwise/maps/map_kernel.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/prepared_epilogue.h"
 #include "ops/elementwise/symbolic.h"

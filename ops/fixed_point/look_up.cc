@@ -1,7 +1,7 @@
 #include "ops/fixed_point/look_up.h"
 
-#include "ops/elementwise/map_kernel.h"
-#include "ops/elementwise/unary_map.h"
+#include "ops/elementwise/maps/map_kernel.h"
+#include "ops/elementwise/maps/unary_map.h"
 #include "ops/reference/quantized/rescale.h"
 #include "ops/serial_kernel.h"
 

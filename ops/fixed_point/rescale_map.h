@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ops/elementwise/flat_range.h"
+#include "ops/elementwise/maps/flat_range.h"
 #include "ops/fixed_point/rescale.h"
 #include "ops/kernels/int8/rescale.h"
 

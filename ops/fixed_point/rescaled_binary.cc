@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "ops/elementwise/broadcast_geometry.h"
+#include "ops/elementwise/maps/broadcast_geometry.h"
 #include "ops/elementwise/plain/loops.h"
 #include "ops/fixed_point/rescale_map.h"
 

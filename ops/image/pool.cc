@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "ops/elementwise/flat_range.h"
+#include "ops/elementwise/maps/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/prepared_epilogue.h"
 #include "ops/reduce/fold_kernel.h"

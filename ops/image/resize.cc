@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "memory/block.h"
-#include "ops/elementwise/flat_range.h"
+#include "ops/elementwise/maps/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/elementwise/prepared_epilogue.h"
 #include "ops/kernels/image/bilinear.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "ops/elementwise/flat_range.h"
+#include "ops/elementwise/maps/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/kernels/reduce/arg_extreme.h"
 #include "ops/reference/elementwise/elements.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "ops/elementwise/flat_range.h"
+#include "ops/elementwise/maps/flat_range.h"
 #include "ops/elementwise/operand_types.h"
 #include "ops/kernels/reduce/softmax.h"
 #include "ops/kernels/selection.h"

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "ops/elementwise/broadcast_geometry.h"
+#include "ops/elementwise/maps/broadcast_geometry.h"
 
 namespace weebill::ops {
 namespace {
