@@ -18,6 +18,17 @@ function(weebill_fetch package repository tag)
   set(${package}_source ${source} PARENT_SCOPE)
 endfunction()
 
+# `package` is its name for FetchContent. If that did not bring it, the system did.
+function(weebill_license_files result name package debian_package)
+  FetchContent_GetProperties(${package} SOURCE_DIR source)
+  if(source)
+    file(GLOB files ${source}/LICENSE* ${source}/third-party-programs.txt)
+  else()
+    file(GLOB files /usr/share/doc/${debian_package}/copyright /usr/share/licenses/${name}/*)
+  endif()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
 # Compiles only those of a project's targets that we link, and installs none.
 function(weebill_build_from_source package repository tag)
   weebill_fetch(${package} ${repository} ${tag})

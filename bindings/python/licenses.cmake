@@ -7,14 +7,8 @@ function(weebill_install_license name)
   install(FILES ${ARGN} DESTINATION weebill/licenses/${name} COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
-# `package` is its name for FetchContent. If that did not bring it, the system did.
 function(weebill_find_license name package debian_package)
-  FetchContent_GetProperties(${package} SOURCE_DIR source)
-  if(source)
-    file(GLOB files ${source}/LICENSE* ${source}/third-party-programs.txt)
-  else()
-    file(GLOB files /usr/share/doc/${debian_package}/copyright /usr/share/licenses/${name}/*)
-  endif()
+  weebill_license_files(files ${name} ${package} ${debian_package})
   weebill_install_license(${name} ${files})
 endfunction()
 

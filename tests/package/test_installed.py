@@ -35,7 +35,9 @@ def test_what_is_installed(prefix):
     assert names(prefix / "include") == names(prefix / "lib/cmake") == ["weebill"]
     assert names(prefix / "include/weebill") == names(ROOT / "include/weebill")
     assert all(name.startswith("libweebill.") for name in names(prefix / "lib") if "." in name)
-    assert names(prefix / "share/doc/weebill") == ["LICENSE", "LICENSE.abseil", "LICENSE.onetbb"]
+    assert names(prefix / "share/doc/weebill") == ["LICENSE", "licenses"]
+    for dependency in ["abseil-cpp", "flatbuffers", "highway", "onetbb", "protozero"]:
+        assert names(prefix / "share/doc/weebill/licenses" / dependency)
     assert "portable" in shell("bin/weebill --list-isas", prefix)
 
 
