@@ -33,6 +33,7 @@ endfunction()
 function(weebill_build_from_source package repository tag)
   weebill_fetch(${package} ${repository} ${tag})
   set(BUILD_SHARED_LIBS OFF)
+  set(ANDROID_STL c++_static)  # Otherwise oneTBB copies a file that NDKs since r25 lack.
   set(CMAKE_UNITY_BUILD OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
   set(CMAKE_MESSAGE_LOG_LEVEL ERROR)

@@ -6,8 +6,11 @@ endif()
 
 # Exceptions stay, since a failed allocation is one. They need unwind tables only
 # at calls, and only for functions that can throw.
-add_compile_options(-flto -fno-asynchronous-unwind-tables -fno-unwind-tables
-  $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+add_compile_options(-flto -fno-asynchronous-unwind-tables -fno-unwind-tables)
+# Apple's runtime matches exceptions by address, and this would give us copies of its types.
+if(NOT APPLE)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
 add_link_options(-flto)
 set(weebill_without_lto -fno-lto)
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")

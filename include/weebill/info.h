@@ -81,7 +81,7 @@ struct MemoryUsage {
   size_t weight_bytes = 0;  // The model's, shared by all its executors.
   size_t arena_bytes = 0;   // Activations and scratch.
   size_t output_bytes = 0;
-  size_t state_bytes = 0;
+  size_t state_bytes = 0;  // Variables, carried inputs, and pictures.
   // Values that live across control flow, or a shape that comes from data.
   size_t crossing_bytes = 0;
   // How often the arena has been reallocated. A first allocation is a growth.

@@ -494,7 +494,7 @@ typedef struct weebill_memory_usage {
   size_t weight_bytes;  // The model's, shared by all its executors.
   size_t arena_bytes;   // Activations and scratch.
   size_t output_bytes;
-  size_t state_bytes;
+  size_t state_bytes;  // Variables, carried inputs, and pictures.
   // Values that live across control flow, or a shape that comes from data.
   size_t crossing_bytes;
   // How often the arena has been reallocated. A first allocation is a growth.

@@ -49,9 +49,9 @@ Limits ParseLimits(nb::handle given) {
 std::chrono::nanoseconds ParseTimeout(nb::handle timeout) {
   if (timeout.is_none()) return {};
   const double seconds = ParseNumber(timeout, "timeout");
-  if (!(seconds > 0)) {
+  if (!(seconds >= 0)) {
     Raise({StatusCode::kInvalidArgument,
-           std::string("timeout must be above 0 seconds, or None, not ") +
+           std::string("timeout must be 0 seconds or more, or None, not ") +
                nb::repr(timeout).c_str()});
   }
   constexpr double kCentury = 3.2e9;  // It still fits in nanoseconds.

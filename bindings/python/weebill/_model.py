@@ -97,7 +97,7 @@ class Model:
             buffer_policy: By default `BufferPolicy.default()`.
             carry: From outputs to the inputs that they become after each run. Such an input starts
                 from what it is given, else from zeros, or empty if each run makes it longer.
-            timeout: In seconds. A run that takes longer raises `TimedOutError`.
+            timeout: In seconds. A run that takes longer raises `TimedOutError`. 0 is no limit.
             largest_shapes: Passed to `Executor.reserve`.
         """
         core = self._core.executor(

@@ -257,6 +257,6 @@ def test_arguments_of_the_wrong_type_are_named():
         weebill.Model(None)
     with pytest.raises(ValueError, match="null"):
         weebill.Model(f"{models.FASHION}\0more")
-    for options in ({"threads": 0}, {"timeout": 0}, {"timeout": float("nan")}):
+    for options in ({"threads": 0}, {"timeout": -1}, {"timeout": float("nan")}):
         with pytest.raises(weebill.InvalidArgumentError):
             weebill.Model(models.FASHION).executor(**options)

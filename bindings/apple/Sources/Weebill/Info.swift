@@ -75,6 +75,7 @@ public struct MemoryUsage: Sendable {
   /// Activations and scratch.
   public let arenaBytes: Int
   public let outputBytes: Int
+  /// Variables, carried inputs, and pictures.
   public let stateBytes: Int
   /// Values that live across control flow, or a shape that comes from data.
   public let crossingBytes: Int

@@ -49,8 +49,9 @@ public final class Tensor: CustomStringConvertible {
     guard count <= memory.count else {
       throw WeebillError.invalid("\(type)\(shape) needs \(count) bytes, but has \(memory.count)")
     }
-    guard Int(bitPattern: memory.baseAddress).isMultiple(of: type.size) else {
-      throw WeebillError.invalid("the memory for \(type) is not aligned to \(type.size) bytes")
+    let alignment = type == .complex64 ? 4 : type.size
+    guard Int(bitPattern: memory.baseAddress).isMultiple(of: alignment) else {
+      throw WeebillError.invalid("the memory for \(type) is not aligned to \(alignment) bytes")
     }
     self.type = type
     self.shape = shape

@@ -157,6 +157,7 @@ public final class ExecutorTest {
   @Test
   public void carriesSavesAndResetsState() {
     ExecutorOptions options = new ExecutorOptions().carry("sum", "total");
+    assertInvalid("twice", () -> options.carry("other", "total"));
     try (Executor executor = executor("total.onnx", options);
         Executor other = executor("total.onnx", options)) {
       assertEquals(1, add(executor, 1), 0);

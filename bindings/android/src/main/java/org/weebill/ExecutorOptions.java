@@ -37,7 +37,9 @@ public final class ExecutorOptions {
    * set to, or from zeros.
    */
   public ExecutorOptions carry(String output, String input) {
-    carriedOutputByInput.put(input, output);
+    if (carriedOutputByInput.putIfAbsent(input, output) != null) {
+      throw WeebillException.invalid("input '" + input + "' is carried to twice");
+    }
     return this;
   }
 

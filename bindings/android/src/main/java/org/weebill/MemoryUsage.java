@@ -27,6 +27,7 @@ public final class MemoryUsage {
     return outputBytes;
   }
 
+  /** Variables, carried inputs, and pictures. */
   public long getStateBytes() {
     return stateBytes;
   }
