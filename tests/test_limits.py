@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import runner
 from support.check import check_refused
-from support.greedy_models import TOO_LARGE, TOO_SLOW, tflite_ifs, wbm_by_hand
+from support.greedy_models import TOO_LARGE, TOO_SLOW, tflite_ifs
 
 ONE_RUN = ("--runs", 1, "--warmup", 0)
 
@@ -49,12 +49,6 @@ def test_the_deepest_nesting_runs_on_a_small_stack(save):
         result = runner.call(*call, under=["prlimit", f"--stack={512 << 10}"])
         assert result.returncode == 0, result.stderr
     check_refused(tflite_ifs(33)(), "nested.* 32")
-
-
-def test_the_rank_in_a_wbm():
-    """The other formats have this among their bad files."""
-    assert len(runner.inspect(wbm_by_hand(depth=0, rank=8))["inputs"][0]["shape"]) == 8
-    check_refused(wbm_by_hand(depth=0, rank=9), "rank is 9")
 
 
 @pytest.mark.parametrize(

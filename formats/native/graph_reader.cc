@@ -91,6 +91,11 @@ class GraphReader {
     node.name = file_.Text(table.name()).substr(0, kLongestNodeName);
     WEEBILL_RETURN_IF_ERROR(model_.builder().CountNode());
     WEEBILL_ASSIGN_OR_RETURN(node.op, model_.OperatorAt(table.op()));
+    // Each node scans and copies the attributes that it shares.
+    const fb::Operator& op = *file_.model().operators()->Get(table.op());
+    if (!file_.Charge(SizeOf(op.attributes()))) {
+      return graph::TooLarge("there are too many attributes");
+    }
     WEEBILL_RETURN_IF_ERROR(ReadArguments(table, node));
     if (node.op == nullptr) {
       for (const uint32_t index : file_.List(table.subgraphs())) {
@@ -139,7 +144,13 @@ class GraphReader {
         WEEBILL_RETURN_IF_ERROR(model_.scopes().CheckBound(declared.shape));
         WEEBILL_RETURN_IF_ERROR(
             RequireFit(types[i], declared, {}, node, graph_.checks));
-        types[i] = std::move(declared);
+        // Control flow binds its symbols through its results' own extents, and
+        // kernels count on an inferred number staying one.
+        for (int axis = 0; node.binds.empty() && axis < declared.rank();
+             ++axis) {
+          graph::Dim& dim = types[i].shape[axis];
+          if (!dim.is_static()) dim = declared.shape[axis];
+        }
       }
       node.outputs.push_back(
           AddValue({file_.Text(output.name()), std::move(types[i])}));

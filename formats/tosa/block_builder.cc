@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/tosa/checks/check.h"
 #include "ops/control/control_flow.h"
 #include "ops/control/variable.h"
 
@@ -18,8 +19,7 @@ Term AddData(ops::GraphBuilder& builder, const Tensor& tensor) {
   const void* stored = tensor.data.data.get();
   const bool packed = tensor.type == DType::INT48;
   // A variable need not have data, but a CONST that writes it takes them.
-  const size_t needed =
-      packed ? tensor.size() * StoredSize(tensor.type) : bytes;
+  const size_t needed = tensor.size() * StoredSize(tensor.type);
   if (tensor.data.bytes < needed) {
     return Invalid("tensor '", tensor.name, "' has ", tensor.data.bytes,
                    " bytes of data, but needs ", needed);
@@ -59,6 +59,12 @@ absl::StatusOr<ValueIds> BlockBuilder::Build(const Block& block,
   for (size_t i = 0; i < arguments.size(); ++i) {
     call.values[block.IndexOf(block.inputs[i])] = arguments[i];
   }
+  // The block that gives a variable its initial value need not use it.
+  for (const Tensor& tensor : block.tensors) {
+    if (tensor.variable.empty() || tensor.data.bytes == 0) continue;
+    WEEBILL_RETURN_IF_ERROR(CheckTensor(tensor).status());
+    WEEBILL_RETURN_IF_ERROR(VariableOf(tensor, builder.module()).status());
+  }
   for (const Operator& op : block.operators) {
     WEEBILL_RETURN_IF_ERROR(Blame(op, BuildOperator(op, call)));
   }
@@ -75,6 +81,10 @@ absl::Status BlockBuilder::BuildOperator(const Operator& op,
     WEEBILL_RETURN_IF_ERROR(file_.Charge(output->name.size()));
   }
   if (op.code() == fb::Op::CONST_SHAPE) return absl::OkStatus();
+  if (op.code() == fb::Op::RESCALE) {  // Each node copies its scales.
+    WEEBILL_RETURN_IF_ERROR(
+        file_.Charge(op.input(1).size() * 2 * sizeof(int32_t)));
+  }
   const std::string name(op.outputs.empty() ? block.name : op.output().name);
   builder.set_scope(name);
   WEEBILL_ASSIGN_OR_RETURN(ValueIds inputs, Read(op.inputs, call));

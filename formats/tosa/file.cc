@@ -89,8 +89,11 @@ absl::Status File::ListBlocks() {
         WEEBILL_RETURN_IF_ERROR(
             budget_.Charge(sizeof(std::string_view) + name.size()));
         const auto [entry, added] = blocks_.emplace(name, block);
+        if (!by_region || entry->second == nullptr) continue;
         // In a region, the block that has its name need not be the first.
-        if (by_region && TextOf(block->name()) == name) entry->second = block;
+        if (TextOf(block->name()) == name) entry->second = block;
+        // Arm's translator names regions by source line, so they can collide.
+        if (b == 0 && !added) entry->second = nullptr;
       }
     }
   }
@@ -99,8 +102,13 @@ absl::Status File::ListBlocks() {
 
 absl::StatusOr<const fb::Block*> File::FindBlock(std::string_view name) const {
   const auto found = blocks_.find(name);
-  if (found != blocks_.end()) return found->second;
-  return Invalid("there is no region or block named '", name, "'");
+  if (found == blocks_.end()) {
+    return Invalid("there is no region or block named '", name, "'");
+  }
+  if (found->second == nullptr) {
+    return Invalid("several regions are named '", name, "'");
+  }
+  return found->second;
 }
 
 graph::Constant File::Inside(const flatbuffers::Vector<uint8_t>* data) const {

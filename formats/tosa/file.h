@@ -34,6 +34,7 @@ class File {
   graph::Constant bytes_;
   graph::Constant tables_;
   PartBudget budget_;
+  // Null for a name that several regions have.
   graph::HashMap<std::string_view, const fb::Block*> blocks_;
 };
 

@@ -95,9 +95,13 @@ void DropUnneeded(Block& block) {
   const auto is_needed = [&](const Tensor* tensor) {
     return needed[block.IndexOf(tensor)] || !tensor->variable.empty();
   };
+  const bool has_variables = std::ranges::any_of(
+      block.tensors, [](const Tensor& t) { return !t.variable.empty(); });
   std::vector<Operator> kept;
   for (auto op = block.operators.rbegin(); op != block.operators.rend(); ++op) {
-    if (std::ranges::none_of(op->outputs, is_needed)) continue;
+    const bool may_write =
+        IsControlFlow(*op) && (has_variables || op->outputs.empty());
+    if (!may_write && std::ranges::none_of(op->outputs, is_needed)) continue;
     for (const Tensor* input : op->inputs) needed[block.IndexOf(input)] = true;
     kept.push_back(std::move(*op));
   }

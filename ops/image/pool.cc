@@ -120,7 +120,8 @@ class PoolKernel final : public Kernel {
     const Encoding& encoding = *in.input(0).encoding;
     const Extents output = in.output().shape;
     const int64_t channels = output[3];
-    const InsideTaps ys = height.Inside(row % output[1]);
+    const InsideTaps ys =
+        xs.count == 0 ? InsideTaps{} : height.Inside(row % output[1]);
     const int64_t taps = ys.count * xs.count;
     const int64_t first_pixel =
         (row / output[1] * height.size + ys.first) * width.size + xs.first;

@@ -17,7 +17,10 @@ absl::StatusOr<TensorTypes> FlattenIndices::Infer(InferContext& in) const {
                               .status());
   // This also keeps the sums of `Run` from overflowing.
   Dim count = 1;
-  for (const Dim& extent : in.dims()) count *= Max(extent, 1);
+  for (const Dim& extent : in.dims()) {
+    WEEBILL_RETURN_IF_ERROR(in.RequireAtLeast(extent, 0, "an extent"));
+    count *= Max(extent, 1);
+  }
   WEEBILL_RETURN_IF_ERROR(
       in.RequireAtLeast(graph::kMaxElements, count, "the limit on elements"));
   shape.pop_back();

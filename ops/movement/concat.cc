@@ -122,6 +122,12 @@ absl::StatusOr<Encoding> JoinEncodings(const NodeView& in, int axis) {
           "input ", i, " must be ", graph::ElementName(first.element),
           " with a scale for each index of axis ", axis, ", as input 0 is");
     }
+    // One input may be repeated, so the file's size does not bound these.
+    constexpr size_t kMostScales = 1 << 20;
+    if (joined->scales.size() + part->scales.size() > kMostScales) {
+      return graph::TooLarge("the result has more scales than the limit of ",
+                             kMostScales);
+    }
     std::ranges::copy(part->scales, std::back_inserter(joined->scales));
     std::ranges::copy(part->zero_points,
                       std::back_inserter(joined->zero_points));

@@ -25,6 +25,7 @@ constexpr int64_t kBandBytes = 256 << 10;
 constexpr int64_t kLeastSpareTileRows = 24;
 // In nanoseconds. A longer tile would hold up a cancellation.
 constexpr int64_t kMostChainTileCost = 10'000'000;
+constexpr size_t kPastAnyMemoryLimit = size_t{1} << 52;
 
 struct Member {
   std::unique_ptr<Kernel> kernel;
@@ -154,6 +155,14 @@ class ChainKernel final : public Kernel {
   }
 
   Steps Plan(const PlanContext& in) const override {
+    // No tensor stands for an image between members, so nothing else bounds it.
+    for (int m = 0; m < last(); ++m) {
+      const std::array image = {in.dims[2 * m], in.dims[2 * m + 1],
+                                members_[m].channels};
+      if (!graph::WithinLimits(image)) {
+        return Step{.scratch_per_thread = kPastAnyMemoryLimit};
+      }
+    }
     auto& g = in.NewGeometry<ChainGeometry>();
     SizeLevels(in, g);
     void* geometry = static_cast<std::byte*>(in.geometry_storage) +
@@ -326,7 +335,7 @@ class ChainKernel final : public Kernel {
       return absl::InternalError("a band needs more scratch than was planned");
     }
     return RunSteps(*member.kernel, band.node(), steps,
-                    scratch + g.member_scratch);
+                    scratch + g.member_scratch, in.stopper);
   }
 
   std::vector<Member> members_;

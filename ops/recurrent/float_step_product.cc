@@ -8,6 +8,7 @@
 #include "ops/kernels/int8/panels.h"
 #include "ops/kernels/product/float_kernels.h"
 #include "ops/kernels/product/float_layouts.h"
+#include "ops/product/quantized/dynamic_quantize.h"
 #include "ops/recurrent/integer_step_product.h"
 #include "ops/reference/quantized/dynamic_quantize.h"
 #include "ops/reference/recurrent/cell_math.h"
@@ -129,8 +130,8 @@ class DynamicRangeProduct final : public FloatStepProduct {
     auto* ranges = scratch.Take<RowQuantization>(step.rows);
     int32_t* sums = scratch.Take<int32_t>(step.rows * channels());
     for (int64_t row = 0; row < step.rows; ++row) {
-      ranges[row] =
-          Quantize(step.input + row * depth_, quantized + row * depth_);
+      ranges[row] = QuantizeRowWith(loops_, step.input + row * depth_, depth_,
+                                    !asymmetric_, quantized + row * depth_);
     }
     product_.Multiply(step.rows, quantized, sums, scratch);
     for (int64_t row = 0; row < step.rows; ++row) {
@@ -141,19 +142,6 @@ class DynamicRangeProduct final : public FloatStepProduct {
 
  private:
   int64_t channels() const { return std::ssize(weight_sums_); }
-
-  RowQuantization Quantize(const float* row, int8_t* quantized) const {
-    if (loops_ == nullptr) {
-      return reference::QuantizeRow(row, depth_, !asymmetric_, quantized);
-    }
-    float min = 0;
-    float max = 0;
-    loops_->extend_range(row, depth_, min, max);
-    const RowQuantization range =
-        reference::QuantizationFor(min, max, !asymmetric_);
-    loops_->quantize(row, depth_, range.factor, range.zero_point, quantized);
-    return range;
-  }
 
   void Dequantize(const int32_t* sums, RowQuantization range,
                   const float* addend, float* output) const {

@@ -114,12 +114,12 @@ absl::StatusOr<TensorTypes> Gru::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.RequireEqual(WidthOf(in, kDrive), 3 * units,
                                           "the gates' channel count")
                               .status());
-  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, kRecurrentWeights, {rows, units},
-                                      "the recurrent weights"));
+  WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(
+      in, kRecurrentWeights, {rows, units}, "the recurrent weights"));
   WEEBILL_RETURN_IF_ERROR(
-      ExpectShape(in, kGruBias, {rows}, "the recurrent bias"));
-  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, kGruCandidateWeights, {units, units},
-                                      "the candidate's weights"));
+      ExpectShapeIfGiven(in, kGruBias, {rows}, "the recurrent bias"));
+  WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(
+      in, kGruCandidateWeights, {units, units}, "the candidate's weights"));
   return types;
 }
 

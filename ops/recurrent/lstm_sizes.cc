@@ -25,7 +25,7 @@ absl::Status CheckOptionalInputs(const NodeView& in, const LstmSizes& sizes) {
       {kLstmProjectionBias, {sizes.hidden}, "the projection bias"},
   };
   for (const auto& [input, shape, what] : expected) {
-    WEEBILL_RETURN_IF_ERROR(ExpectShape(in, input, shape, what));
+    WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(in, input, shape, what));
   }
   return absl::OkStatus();
 }
@@ -49,8 +49,8 @@ absl::StatusOr<TensorTypes> InferLstmShapes(InferContext& in,
   if (in.rank(kRecurrentWeights) == 1 && sizes.hidden == sizes.cells) {
     recurrent.pop_back();
   }
-  WEEBILL_RETURN_IF_ERROR(
-      ExpectShape(in, kRecurrentWeights, recurrent, "the recurrent weights"));
+  WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(in, kRecurrentWeights, recurrent,
+                                             "the recurrent weights"));
   WEEBILL_RETURN_IF_ERROR(CheckOptionalInputs(in, sizes));
   return types;
 }

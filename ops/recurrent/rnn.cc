@@ -61,8 +61,8 @@ absl::StatusOr<TensorTypes> Rnn::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(
       in.RequireEqual(WidthOf(in, kDrive), units, "the number of units")
           .status());
-  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, kRecurrentWeights, {units, units},
-                                      "the recurrent weights"));
+  WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(
+      in, kRecurrentWeights, {units, units}, "the recurrent weights"));
   return types;
 }
 

@@ -110,8 +110,8 @@ absl::Status CheckLengths(InferContext& in, int input) {
       .status();
 }
 
-absl::Status ExpectShape(const NodeView& in, int input, const Shape& shape,
-                         std::string_view what) {
+absl::Status ExpectShapeIfGiven(const NodeView& in, int input,
+                                const Shape& shape, std::string_view what) {
   if (!in.has_input(input) || in.shape(input) == shape) return absl::OkStatus();
   return Invalid("the shape of ", what, " is ",
                  graph::ToString(in.shape(input)), ", but must be ",

@@ -40,8 +40,8 @@ inline int64_t WidthOf(const NodeView& in, int input) {
 }
 
 // Passes an input that is left out. `what` names it.
-absl::Status ExpectShape(const NodeView& in, int input, const Shape& shape,
-                         std::string_view what);
+absl::Status ExpectShapeIfGiven(const NodeView& in, int input,
+                                const Shape& shape, std::string_view what);
 
 absl::Status CheckActivation(const schema::CellActivation& activation);
 

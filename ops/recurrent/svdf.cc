@@ -126,7 +126,7 @@ absl::StatusOr<TensorTypes> Svdf::Infer(InferContext& in) const {
                                 .status());
   }
   const int64_t units = weights[0].value() / attrs.rank;
-  WEEBILL_RETURN_IF_ERROR(ExpectShape(in, kBias, {units}, "the bias"));
+  WEEBILL_RETURN_IF_ERROR(ExpectShapeIfGiven(in, kBias, {units}, "the bias"));
   return TensorTypes{{in.result(), {features[0], units}}, in.type(kPast)};
 }
 

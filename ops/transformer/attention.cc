@@ -85,9 +85,10 @@ absl::Status ExpectAttentionDims(InferContext& in) {
     const char* what = size == kKeysDim ? "the number of keys" : "the depth";
     WEEBILL_RETURN_IF_ERROR(in.RequireAtLeast(dims[size], 0, what));
   }
-  // Packed keys and values take this much scratch.
+  // Packed keys and values take this much scratch, and one query, which cannot
+  // be stopped, as much work.
   WEEBILL_RETURN_IF_ERROR(in.RequireAtLeast(
-      graph::kMaxElements,
+      int64_t{1} << 31,
       (dims[kKeysDim] + 1) * (dims[kDepthDim] + dims[kValueDepthDim] + 1),
       "the limit on a head's keys and values"));
   for (int input = 1; input <= 3; ++input) {

@@ -3,17 +3,16 @@
 They make their large tensors from one number, so that a test needs no large input.
 """
 
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsBytes
 
-import flatbuffers
 import numpy as np
 from onnx import NodeProto, helper
 
 from support import tosa_builder
 from support.onnx_builder import Input, OnnxModel
 from support.tflite_builder import Model, Subgraph, Tensor, Type, int8, make_sparse
+from support.wbm_builder import Wbm, node, window
 
 MEGA = 1 << 20
 Maker = Callable[[], SupportsBytes]
@@ -220,42 +219,45 @@ def growing_tosa_tiles(g: Tosa) -> list[str]:
     return [g.op("ABS", [x]) for _ in range(100)]
 
 
-def wbm_by_hand(depth: int, rank: int) -> bytes:
-    """Nested Ifs below one input. The converter would write neither past its limit.
+def wbm_ifs() -> bytes:
+    g = Wbm()
+    branch, inner = g.operator("If"), g.graph()
+    for _ in range(1000):
+        inner = g.graph(nodes=[node(branch, [], subgraphs=[inner, inner])])
+    return g.finish(nodes=[node(branch, [], subgraphs=[inner, inner])])
 
-    A table is a dict by the slots in schema/native/model.fbs, and numbers are 32 bits wide.
-    """
-    out = flatbuffers.Builder()
 
-    def write(part: Any) -> Any:
-        if isinstance(part, str):
-            return out.CreateString(part)
-        if isinstance(part, np.ndarray):
-            return out.CreateNumpyVector(part.astype(np.uint32))
-        if isinstance(part, list):
-            offsets = [write(item) for item in part]
-            out.StartVector(4, len(offsets), 4)
-            for offset in reversed(offsets):
-                out.PrependUOffsetTRelative(offset)
-            return out.EndVector()
-        parts = {slot: write(value) for slot, value in part.items() if not isinstance(value, int)}
-        out.StartObject(max(part, default=0) + 1)
-        for slot, value in part.items():
-            if slot in parts:
-                out.PrependUOffsetTRelativeSlot(slot, parts[slot], None)
-            else:
-                out.PrependUint32Slot(slot, value, None)
-        return out.EndObject()
+def wbm_joined_scales() -> bytes:
+    g = Wbm()
+    concat = g.operator("Concat", "movement")
+    nodes = [node(concat, [0] * 1000), node(concat, [1] * 10_000)]
+    return g.finish(inputs=[g.value([100], np.int8, [1] * 100)], nodes=nodes, outputs=[2])
 
-    graphs: list[Any] = [{3: [{6: np.array([i + 1] * 2)}]} for i in range(depth)] + [{}]
-    graphs[0][0] = [{0: "x", 1: 0}]
-    # One dim, which is 0, and an encoding with every default.
-    lists = {1: [{}], 2: [{}], 3: [{1: np.zeros(rank)}], 4: [{0: "If"}], 5: graphs}
-    out.Finish(write(lists | {6: [{2: [{0: "x"}]}]}), b"WBM1")
-    flat = bytes(out.Output())
-    size = (len(flat) + 16 + 63) // 64 * 64
-    header = struct.pack("<I4sIIQ", struct.unpack_from("<I", flat)[0] + 16, b"WBM1", 1, size, size)
-    return (header + flat[8:]).ljust(size, b"\0")
+
+def wbm_shared_attributes() -> bytes:
+    g = Wbm()
+    nodes = [node(g.operator("Bucketize", "indexing", boundaries=[0] * 200_000), [0])] * 10_000
+    return g.finish(inputs=[g.value([1])], nodes=nodes, outputs=range(1, len(nodes) + 1))
+
+
+def wbm_deep_attention() -> bytes:
+    """All its keys are one row, by a stride of 0."""
+    g, depth = Wbm(), 1 << 15
+    dims = [g.dim(d) for d in [1, 1, 1, 1 << 24, depth, 1, 0] + [0, 0, 0, 0, 1] * 3]
+    nodes = [node(g.operator("Attention", "transformer"), [0, 0, 0], dims=dims)]
+    return g.finish(inputs=[g.value([depth])], nodes=nodes, outputs=[1])
+
+
+def shared_tosa_scales(g: Tosa) -> str:
+    """Each node has a copy of them."""
+    channels, zero = 100_000, g.constant([0], np.int8)
+    scales = [g.constant([1 << 14] * channels, np.int16), g.constant([14] * channels, np.int8)]
+    x = g.input([channels], np.int8)
+    for _ in range(5000):
+        x = g.op(
+            "RESCALE", [x, *scales, zero, zero], per_channel=True, rounding_mode="SINGLE_ROUND"
+        )
+    return x
 
 
 TOO_LARGE: dict[str, Maker] = {
@@ -309,7 +311,11 @@ TOO_LARGE: dict[str, Maker] = {
     "tosa many calls": tosa_ifs(6, 40, lambda block, x: block.op("LOGICAL_NOT", [x])),
     "tosa many resizes": tosa_ifs(3, 40, long_resize),
     "tosa nested ifs": tosa_ifs(1000, 1, lambda *_: None),
-    "wbm nested ifs": lambda: wbm_by_hand(depth=1000, rank=1),
+    "tosa shared scales": tosa_of(shared_tosa_scales),
+    "wbm nested ifs": wbm_ifs,
+    "wbm joined scales": wbm_joined_scales,
+    "wbm shared attributes": wbm_shared_attributes,
+    "wbm deep attention": wbm_deep_attention,
 }
 
 
@@ -386,6 +392,19 @@ def long_int8_conv(g: Model) -> Tensor:
     return g.op("CONV_2D", [image, weights, None], stride_w=1, stride_h=1)
 
 
+def long_int16_chain() -> bytes:
+    """Its members run reference loops, on one long row."""
+    g = Wbm()
+    convs = [
+        g.operator("Conv", "product", height=window(), width=window(1, p)) for p in (1 << 17, 0)
+    ]
+    weights = [g.constant(np.ones((256, 1, 1, depth), np.int8), [1]) for depth in (1, 256)]
+    result = g.encoding(np.int16, [1])
+    nodes = [node(convs[0], [0, 1], result=result), node(convs[1], [3, 2], result=result)]
+    image = g.value([1, 1, 1, 1], np.int16, [1])
+    return g.finish(inputs=[image], constants=weights, nodes=nodes, outputs=[4])
+
+
 def slow_folds(g: OnnxModel) -> str:
     """Each needs little memory."""
     x = zeros(g, 1, 1, 1 << 14, 4)
@@ -416,6 +435,7 @@ TOO_SLOW: dict[str, Maker] = {
     "depthwise": long_conv("Conv", 2, 2),
     "transposed": long_conv("ConvTranspose", 1, 1),
     "int8": tflite_of(long_int8_conv),
+    "int16 chain": long_int16_chain,
     "pool": onnx_of(lambda g: g.node("MaxPool", spread(g, 1, 1, 1 << 22), kernel_shape=[MEGA])),
     "attention": onnx_of(long_attention),
     "recurrent": onnx_of(

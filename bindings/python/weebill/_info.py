@@ -108,6 +108,7 @@ class MemoryUsage:
     Attributes:
         weight_bytes: The model's, shared by all its executors.
         arena_bytes: Activations and scratch.
+        state_bytes: Variables, carried inputs, and pictures.
         crossing_bytes: Values that live across control flow, or a shape that comes from data.
         growths, shrinks: How often the arena has been reallocated. The first time is a growth.
     """

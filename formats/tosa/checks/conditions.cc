@@ -11,6 +11,13 @@ absl::Status ExpectShape(const Tensor& tensor, std::string_view what,
                  ", but must have ", graph::ToString(expected));
 }
 
+absl::Status ExpectLength(std::string_view what, int64_t length,
+                          int64_t expected) {
+  if (length == expected) return absl::OkStatus();
+  return Invalid("its ", what, " has ", length, " elements, but must have ",
+                 expected);
+}
+
 absl::Status ExpectRange(std::string_view what, int64_t value, int64_t least,
                          int64_t most) {
   if (value >= least && value <= most) return absl::OkStatus();

@@ -2,7 +2,7 @@
 #define WEEBILL_FORMATS_TOSA_CHECKS_CONDITIONS_H_
 
 // The specification's error conditions, for operators whose operands have the
-// counts, types and ranks of their signatures. See also `windows.h`.
+// counts, types and ranks of their signatures.
 
 #include <cstdint>
 #include <string_view>
@@ -13,6 +13,8 @@ namespace weebill::formats::tosa {
 
 absl::Status ExpectShape(const Tensor& tensor, std::string_view what,
                          Extents expected);
+absl::Status ExpectLength(std::string_view what, int64_t length,
+                          int64_t expected);
 absl::Status ExpectRange(std::string_view what, int64_t value, int64_t least,
                          int64_t most = INT64_MAX);
 // Only int8 may have one that is not zero.
@@ -44,6 +46,11 @@ absl::Status CheckSlice(const Operator& op);
 absl::Status CheckTile(const Operator& op);
 absl::Status CheckTranspose(const Operator& op);
 absl::Status CheckVariableAccess(const Operator& op);
+
+// In `window_conditions.cc`.
+absl::Status CheckConvolution(const Operator& op);
+absl::Status CheckPool(const Operator& op);
+absl::Status CheckResize(const Operator& op);
 
 }  // namespace weebill::formats::tosa
 

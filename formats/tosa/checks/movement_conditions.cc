@@ -11,10 +11,7 @@ absl::StatusOr<std::vector<int64_t>> ShapeOperand(const Tensor& operand,
                                                   std::string_view what,
                                                   int64_t count,
                                                   int64_t least) {
-  if (operand.size() != count) {
-    return Invalid("its ", what, " has ", operand.size(),
-                   " elements, but must have ", count);
-  }
+  WEEBILL_RETURN_IF_ERROR(ExpectLength(what, operand.size(), count));
   std::vector<int64_t> values = operand.Integers();
   for (const int64_t value : values) {
     WEEBILL_RETURN_IF_ERROR(ExpectRange(

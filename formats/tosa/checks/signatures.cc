@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "formats/tosa/checks/conditions.h"
-#include "formats/tosa/windows.h"
 
 namespace weebill::formats::tosa {
 namespace {

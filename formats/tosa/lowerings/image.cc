@@ -40,12 +40,7 @@ absl::Status LowerFloatMatMul(LowerContext& op) {
 
 Term AddPool(const LowerContext& op, PoolFunction function, const Term& x) {
   if (!x.ok()) return x;
-  return op.builder().Add(ops::Pool{{.function = function,
-                                     .height = WindowOf(op, 0),
-                                     .width = WindowOf(op, 1),
-                                     .filter_height = TapsOf(op, 0),
-                                     .filter_width = TapsOf(op, 1)}},
-                          {*x});
+  return op.builder().Add(ops::Pool{PoolOf(op, function)}, {*x});
 }
 
 absl::Status LowerFloatAveragePool(LowerContext& op) {

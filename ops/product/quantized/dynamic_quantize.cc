@@ -4,8 +4,6 @@
 #include <span>
 
 #include "ops/kernels/elementwise/unary.h"
-#include "ops/kernels/int8/dynamic_range.h"
-#include "ops/reference/quantized/dynamic_quantize.h"
 
 namespace weebill::ops {
 namespace {
@@ -30,9 +28,9 @@ class DynamicQuantizeKernel final : public Kernel {
   absl::Status Run(const RunContext& in, TileRange tiles) const override {
     const int64_t length = ElementCount(in.input(0).shape.subspan(axis_));
     for (int64_t row = tiles.begin; row < tiles.end; ++row) {
-      const RowQuantization chosen =
-          QuantizeRow(in.input(0).as<float>() + row * length, length,
-                      in.output(0).as<int8_t>() + row * length);
+      const RowQuantization chosen = QuantizeRowWith(
+          loops_, in.input(0).as<float>() + row * length, length, symmetric_,
+          in.output(0).as<int8_t>() + row * length);
       in.output(1).as<float>()[row] = chosen.scale;
       in.output(2).as<int32_t>()[row] = chosen.zero_point;
     }
@@ -40,20 +38,6 @@ class DynamicQuantizeKernel final : public Kernel {
   }
 
  private:
-  RowQuantization QuantizeRow(const float* values, int64_t count,
-                              int8_t* output) const {
-    if (loops_ == nullptr)
-      return reference::QuantizeRow(values, count, symmetric_, output);
-    float min = 0;
-    float max = 0;
-    loops_->extend_range(values, count, min, max);
-    const RowQuantization chosen =
-        reference::QuantizationFor(min, max, symmetric_);
-    loops_->quantize(values, count, chosen.factor,
-                     static_cast<float>(chosen.zero_point), output);
-    return chosen;
-  }
-
   const DynamicRangeKernel* loops_;  // Null for the reference loop.
   int axis_;
   bool symmetric_;
@@ -138,6 +122,22 @@ class DividingQuantizeKernel final : public Kernel {
 };
 
 }  // namespace
+
+RowQuantization QuantizeRowWith(const DynamicRangeKernel* loops,
+                                const float* values, int64_t count,
+                                bool symmetric, int8_t* output) {
+  if (loops == nullptr) {
+    return reference::QuantizeRow(values, count, symmetric, output);
+  }
+  float min = 0;
+  float max = 0;
+  loops->extend_range(values, count, min, max);
+  const RowQuantization chosen =
+      reference::QuantizationFor(min, max, symmetric);
+  loops->quantize(values, count, chosen.factor,
+                  static_cast<float>(chosen.zero_point), output);
+  return chosen;
+}
 
 absl::StatusOr<TensorTypes> DynamicQuantize::Infer(InferContext& in) const {
   WEEBILL_RETURN_IF_ERROR(in.ExpectInputs(1));

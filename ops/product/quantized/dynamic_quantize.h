@@ -1,7 +1,9 @@
 #ifndef WEEBILL_OPS_PRODUCT_QUANTIZED_DYNAMIC_QUANTIZE_H_
 #define WEEBILL_OPS_PRODUCT_QUANTIZED_DYNAMIC_QUANTIZE_H_
 
+#include "ops/kernels/int8/dynamic_range.h"
 #include "ops/operator.h"
+#include "ops/reference/quantized/dynamic_quantize.h"
 #include "schema/ops/quantized_generated.h"
 
 namespace weebill::ops {
@@ -18,6 +20,11 @@ struct DynamicQuantize {
   absl::StatusOr<TensorTypes> Infer(InferContext& in) const;
   KernelOr Prepare(const PrepareContext& in) const;
 };
+
+// By the reference loop, if `loops` is null.
+reference::RowQuantization QuantizeRowWith(const DynamicRangeKernel* loops,
+                                           const float* values, int64_t count,
+                                           bool symmetric, int8_t* output);
 
 }  // namespace weebill::ops
 

@@ -61,8 +61,11 @@ class Int8DepthwiseConvKernel final : public PackedKernel<DepthwiseGeometry> {
         g.lines_at + g.lines_per_tile * shape.height.taps * sizeof(void*);
     const int64_t repeated_lines =
         channels > shape.input_channels ? shape.height.taps : 0;
+    // A size that no memory holds must not wrap round to one that fits.
+    const double repeated = static_cast<double>(repeated_lines * channels) *
+                            static_cast<double>(shape.width.input);
     return g.tiles.step(g.repeated_at +
-                        repeated_lines * shape.width.input * channels);
+                        static_cast<int64_t>(std::min(repeated, 0x1p48)));
   }
 
   absl::Status Run(const RunContext& in, TileRange tiles) const override {

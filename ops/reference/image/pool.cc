@@ -16,8 +16,9 @@ void Pool(schema::PoolFunction function, const PoolAxis& height,
   const Reals to(output);
   for (int64_t pixel = 0; pixel < pixels; ++pixel) {
     const int64_t row = pixel / output.shape[2];
-    const InsideTaps ys = height.Inside(row % output.shape[1]);
     const InsideTaps xs = width.Inside(pixel % output.shape[2]);
+    const InsideTaps ys =
+        xs.count == 0 ? InsideTaps{} : height.Inside(row % output.shape[1]);
     const int64_t first_row = row / output.shape[1] * height.size + ys.first;
     const float factor = SumFactor(*input.encoding, *output.encoding,
                                    PoolDivisor(function, ys.count * xs.count));

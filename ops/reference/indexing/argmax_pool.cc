@@ -30,8 +30,10 @@ void ArgMaxPool(const Tensor& input, ArgMaxPoolAxis rows,
     float* best_tap = taps.as<float>() + i;
     const int64_t top = at[1] * rows.stride - rows.pad_before;
     const int64_t left = at[2] * columns.stride - columns.pad_before;
-    const int64_t bottom = std::min(top + rows.taps, input.shape[1]);
     const int64_t right = std::min(left + columns.taps, input.shape[2]);
+    const bool has_columns = right > std::max<int64_t>(left, 0);
+    const int64_t bottom =
+        has_columns ? std::min(top + rows.taps, input.shape[1]) : 0;
     for (int64_t y = std::max<int64_t>(top, 0); y < bottom; ++y) {
       for (int64_t x = std::max<int64_t>(left, 0); x < right; ++x) {
         if (watch.MustStop(channels)) return;

@@ -173,6 +173,13 @@ def test_one_variable_of_two_types():
     check_refused(g, r"variable 'v' is FP32\[2\] here, but FP32\[1\] elsewhere")
 
 
+def test_two_regions_of_one_name():
+    g = Model()
+    g.block("twin"), g.block("twin")
+    g.add("COND_IF", [g.input((), bool)], [], then_graph="twin", else_graph="twin")
+    check_refused(g, "several regions are named 'twin'")
+
+
 def test_another_input_shape():
     with pytest.raises(runner.RunnerError, match="a TOSA graph fixes every shape"):
         runner.inspect(small_model(), "--shape", "x=8")

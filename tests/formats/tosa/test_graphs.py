@@ -99,6 +99,26 @@ def test_a_branch_inside_a_loop_writes_a_variable():
     assert_array_equal(runner.stream(g, [[np.float32(6)], [np.float32(4)]]), [[6, 3], [4, 4]])
 
 
+def test_a_chosen_output_keeps_the_branch_that_writes_its_variable():
+    g = Model()
+    write = g.block("write")
+    write.add("VARIABLE_WRITE", [write.constant([7, 8])], [write.variable("v", [10, 20])])
+    write.output(write.constant(0))
+    g.op("COND_IF", [g.input((), bool)], (), np.float32, then_graph="write", else_graph="write")
+    g.output(read := g.op("VARIABLE_READ", [g.variable("v", [10, 20])]))
+    assert_array_equal(runner.run(g, [np.array(True)], flags=["--output", read]), [[7, 8]])
+
+
+def test_a_variable_starts_from_a_block_that_only_declares_it():
+    g = Model()
+    g.variable("v", [10, 20])
+    read = g.block("read")
+    read.output(read.op("VARIABLE_READ", [read.tensor((2,), variable=True, variable_name="v")]))
+    branches = {"then_graph": "read", "else_graph": "read"}
+    g.output(g.op("COND_IF", [g.input((), bool)], (2,), np.float32, **branches))
+    assert_array_equal(runner.run(g, [np.array(True)]), [[10, 20]])
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_softmax_over_the_last_axis_is_one_node(axis, rng):
     g = Model()

@@ -84,14 +84,6 @@ absl::Status SetIntegerBinary(LowerContext& op, BinaryFunction function) {
   return op.SetOutput(op.math().Apply(function, op.value(0), op.value(1)));
 }
 
-absl::Status LowerIntDiv(LowerContext& op) {
-  return SetIntegerBinary(op, BinaryFunction::kDivide);
-}
-
-absl::Status LowerLeftShift(LowerContext& op) {
-  return SetIntegerBinary(op, BinaryFunction::kShiftLeft);
-}
-
 absl::Status LowerArithmeticRightShift(LowerContext& op) {
   return SetIntegerBinary(op, op.attribute<fb::Shift>().round()
                                   ? BinaryFunction::kShiftRightRounded
@@ -111,11 +103,6 @@ absl::Status LowerLogicalRightShift(LowerContext& op) {
   return op.SetOutput(op.math().Cast(
       ApplyAs(op, BinaryFunction::kShiftRight, UnsignedElement(element)),
       element));
-}
-
-absl::Status LowerLeadingZeros(LowerContext& op) {
-  return op.SetOutput(
-      op.math().Apply(schema::UnaryFunction::kLeadingZeros, op.value(0)));
 }
 
 absl::Status LowerIntegerMul(LowerContext& op) {
@@ -193,26 +180,19 @@ absl::Status LowerIntegerMatMul(LowerContext& op) {
 absl::Status LowerIntegerAveragePool(LowerContext& op) {
   WEEBILL_ASSIGN_OR_RETURN(const ValueId image,
                            Relabel(op, op.value(0), CentredOn(op, 1)));
+  ops::Pool pool = {PoolOf(op, schema::PoolFunction::kAverage)};
+  pool.attrs.fixed_point = true;
   const Term averages =
-      op.builder().Add(ops::Pool{{.function = schema::PoolFunction::kAverage,
-                                  .height = WindowOf(op, 0),
-                                  .width = WindowOf(op, 1),
-                                  .filter_height = TapsOf(op, 0),
-                                  .filter_width = TapsOf(op, 1),
-                                  .fixed_point = true}},
-                       {image}, {.result = CentredOn(op, 2)});
+      op.builder().Add(std::move(pool), {image}, {.result = CentredOn(op, 2)});
   return op.SetOutput(Relabel(op, averages, {ElementOf(op.output().type)}));
 }
 
 constexpr Lowering kIntegerRows[] = {
     {fb::Op::ARITHMETIC_RIGHT_SHIFT, LowerArithmeticRightShift},
     {fb::Op::AVG_POOL2D, LowerIntegerAveragePool},
-    {fb::Op::CLZ, LowerLeadingZeros},
     {fb::Op::CONV2D, LowerIntegerConvolution},
     {fb::Op::CONV3D, LowerIntegerConvolution},
     {fb::Op::DEPTHWISE_CONV2D, LowerIntegerConvolution},
-    {fb::Op::INTDIV, LowerIntDiv},
-    {fb::Op::LOGICAL_LEFT_SHIFT, LowerLeftShift},
     {fb::Op::LOGICAL_RIGHT_SHIFT, LowerLogicalRightShift},
     {fb::Op::MATMUL, LowerIntegerMatMul},
     {fb::Op::MUL, LowerIntegerMul},
