@@ -33,6 +33,7 @@ PartBudget::PartBudget(size_t file_bytes)
 
 absl::Status PartBudget::Charge(size_t bytes) {
   if (bytes > left_) {
+    left_ = 0;  // A caller may put this error aside, and read on.
     return graph::TooLarge(
         "the model repeats its parts too often for a file of ", file_bytes_,
         " bytes");

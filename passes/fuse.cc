@@ -169,6 +169,11 @@ Proposal FoldPadIntoConv(const GraphView& graph, const Node& node) {
   if (!PadsWithZeros(*pad, padding)) {
     return Decline{"the pad is not of zeros"};
   }
+  // Each user would walk the whole run again.
+  if (graph.use_count(node.inputs[0]) > 1 &&
+      MadeBy<ops::Pad>(graph, padding.inputs[0]) != nullptr) {
+    return Decline{"a run of pads has other users"};
+  }
   // The convolution would pad with these, of which the pad knows nothing.
   if (node.inputs.size() > ops::kProductInputZeroPoints &&
       node.inputs[ops::kProductInputZeroPoints] != kNoValue) {

@@ -94,6 +94,9 @@ Proposal ConvolvePartsOfConcat(const GraphView& graph, const Node& node) {
       (concat->attrs.axis != 3 && concat->attrs.axis != -1)) {
     return Decline{"not a pointwise convolution of joined channels"};
   }
+  if (graph.use_count(node.inputs[0]) > 1) {
+    return Decline{"the join has other users"};
+  }
   ValueIds inputs = graph.producer(node.inputs[0])->inputs;
   const int64_t parts = std::ssize(inputs);
   if (std::ranges::any_of(inputs, [&](ValueId id) {

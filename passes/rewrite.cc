@@ -16,9 +16,7 @@ using graph::kNoValue;
 class Driver : public GraphView {
  public:
   Driver(graph::Graph& graph, ops::ModuleBuilder& budget)
-      : GraphView(graph),
-        budget_(budget),
-        stand_ins_(graph.values.size(), kNoValue) {}
+      : GraphView(graph, budget), stand_ins_(graph.values.size(), kNoValue) {}
 
   void Run(std::initializer_list<Rewrite> rewrites) {
     Enqueue(std::exchange(graph_.nodes, {}));
@@ -165,15 +163,15 @@ class Driver : public GraphView {
     Release(node.inputs);
   }
 
-  ops::ModuleBuilder& budget_;
   std::vector<Node> waiting_;  // The next one is last.
   ValueIds stand_ins_;
 };
 
 }  // namespace
 
-GraphView::GraphView(graph::Graph& graph)
+GraphView::GraphView(graph::Graph& graph, ops::ModuleBuilder& budget)
     : graph_(graph),
+      budget_(budget),
       producers_(graph.values.size(), -1),
       uses_(graph.values.size()) {
   for (const Node& node : graph.nodes) {
@@ -182,6 +180,12 @@ GraphView::GraphView(graph::Graph& graph)
     }
   }
   for (const ValueId id : graph.outputs) ++uses_[id];
+}
+
+bool GraphView::Afford(int64_t time) const {
+  if (time > budget_.folding_time_left()) return false;
+  budget_.SpendFoldingTime(time);
+  return true;
 }
 
 void ApplyRewrites(graph::Graph& graph, ops::ModuleBuilder& budget,

@@ -68,11 +68,15 @@ class GraphView {
   }
   // As an input of a node, or an output of the graph.
   int use_count(ValueId id) const { return uses_[id]; }
+  // Takes about this many nanoseconds from the time for folding, if it has
+  // them. Asked before a constant is read, since many nodes may share one.
+  bool Afford(int64_t time) const;
 
  protected:
-  explicit GraphView(graph::Graph& graph);
+  GraphView(graph::Graph& graph, ops::ModuleBuilder& budget);
 
   graph::Graph& graph_;
+  ops::ModuleBuilder& budget_;
   std::vector<int> producers_;
   std::vector<int> uses_;
 };

@@ -32,7 +32,9 @@ absl::StatusOr<std::vector<int64_t>> LowerContext::ConstantInts(
   if (!data || !ops::reference::IsPlainInteger(stored)) {
     return builder().StaticValuesOf(input(i), what);
   }
-  std::vector<int64_t> values(ElementCount(stored.shape).value());
+  const int64_t count = ElementCount(stored.shape).value();
+  WEEBILL_RETURN_IF_ERROR(state_.reader().model().Charge(count));
+  std::vector<int64_t> values(count);
   for (int64_t at = 0; at < std::ssize(values); ++at) {
     values[at] =
         ops::reference::LoadInteger(data->data.get(), stored.element, at);

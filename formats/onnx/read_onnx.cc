@@ -209,6 +209,7 @@ absl::StatusOr<graph::Module> ModelReader::ReadChoosingBranches() {
     ModelState model = {file_, tensors_, ops::ModuleBuilder(options_.limits),
                         second_branches};
     model.custom_operators = options_.custom_operators;
+    model.module.AddModelBytes(tensors_.external_bytes());
     absl::StatusOr<graph::Module> module = ReadOnce(model);
     if (absl::IsResourceExhausted(module.status()) ||
         (module.ok() && HasDeclaredRanks(*module))) {

@@ -33,14 +33,16 @@ size_t ReadFlexValue(const flexbuffers::Reference& value,
 
 std::optional<std::vector<ops::CustomAttribute>> ReadFlexOptions(
     std::span<const uint8_t> options) {
+  // The verifier takes quadratic time on parts that overlap.
+  constexpr size_t kMostBytes = size_t{16} << 10;
+  if (options.size() > kMostBytes) return std::nullopt;
   // An aligned copy, with a zero since the verifier does not check that keys
   // end.
   std::vector<uint8_t> bytes(options.begin(), options.end());
   bytes.push_back(0);
   // Without it, the verifier walks a shared part once for each way to it.
   std::vector<uint8_t> verified;
-  if (options.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flexbuffers::VerifyBuffer(bytes.data(), options.size(), &verified)) {
+  if (!flexbuffers::VerifyBuffer(bytes.data(), options.size(), &verified)) {
     return std::nullopt;
   }
   const auto root = flexbuffers::GetRoot(bytes.data(), options.size());

@@ -82,6 +82,7 @@ absl::StatusOr<Operators> NeededOperators(File& file,
                                           const fb::SubGraph& subgraph,
                                           std::span<const int> outputs) {
   WEEBILL_ASSIGN_OR_RETURN(const Operators all, AllOperators(file, subgraph));
+  WEEBILL_RETURN_IF_ERROR(file.Charge(SizeOf(file.model().operator_codes())));
   Operators kept = Prune(file, all, outputs, /*keep_state=*/false);
   const auto uses_state = [&](const auto* op) {
     return MayUseState(file, *op);

@@ -166,6 +166,7 @@ Proposal FoldAffineThrough(const GraphView& graph, const Node& node,
     return Decline{"the weights or the bias cannot change"};
   }
   const std::span<const float> given = graph.value(other).constant->as<float>();
+  if (!graph.Afford(4 * std::ssize(given))) return Decline{"no time is left"};
   PerChannel operand = {{given.begin(), given.end()}};
   for (float& number : operand.numbers) {
     if (inverts) number = scales ? 1 / number : -number;

@@ -135,6 +135,7 @@ class TriangleFinder {
     const int64_t rows = rows_.value();
     const int64_t columns = columns_.value();
     if (!rows_.is_static() || rows < 2 || columns < rows) return std::nullopt;
+    if (!graph_.Afford(8 * rows * columns)) return std::nullopt;
     const auto at = [&](int64_t index) {
       return ops::reference::LoadNumber(value.constant->data.get(),
                                         value.type.element, index);

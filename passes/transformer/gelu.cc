@@ -37,8 +37,13 @@ std::optional<Cubic> AsCubic(const GraphView& graph, ValueId id, ValueId x,
                              int depth = 0) {
   if (id == x) return Cubic{{0, 1}};
   if (depth > 2) return std::nullopt;
+  // No spelling has more, and the work is exponential in this.
+  constexpr size_t kMostParts = 3;
+  const std::vector<Product> terms = AsSum(graph, id);
+  if (terms.size() > kMostParts) return std::nullopt;
   Cubic sum;
-  for (const Product& term : AsSum(graph, id)) {
+  for (const Product& term : terms) {
+    if (term.factors.size() > kMostParts) return std::nullopt;
     std::optional<Cubic> product = Cubic{{term.coefficient}};
     for (const auto& [value, power] : term.factors) {
       if (power != 1 && power != 2 && power != 3) return std::nullopt;

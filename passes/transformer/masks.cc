@@ -83,8 +83,10 @@ Proposal DropTrueOperand(const GraphView& graph, const Node& node) {
   for (const int side : {0, 1}) {
     const std::optional<graph::Constant>& flags =
         graph.value(node.inputs[side]).constant;
-    if (!flags || !std::ranges::all_of(flags->as<uint8_t>(), std::identity()))
+    if (!flags || !graph.Afford(static_cast<int64_t>(flags->bytes)) ||
+        !std::ranges::all_of(flags->as<uint8_t>(), std::identity())) {
       continue;
+    }
     return Patch{.inputs = {node.inputs[1 - side]},
                  .build = [shape = graph.type(node.outputs[0]).shape](
                               ops::GraphBuilder& builder, const ValueIds& in) {

@@ -104,6 +104,14 @@ def shared_boundaries(g: Model) -> Tensor:
     return x
 
 
+def long_axes(g: OnnxModel) -> str:
+    """Each node would read them all."""
+    x, axes = g.input([1]), g.node("ConstantOfShape", [1 << 16], value=np.zeros(1, np.int64))
+    for _ in range(1000):
+        x = g.node("ReduceSum", x, axes)
+    return x
+
+
 def nested_scans(g: OnnxModel, depth: int = 28) -> str:
     """A loop's body is read more than once."""
     whole = g.input([2, 2])
@@ -285,6 +293,7 @@ TOO_LARGE: dict[str, Maker] = {
         helper.make_node("Neg", ["x"], ["n" * MEGA]), helper.make_node("Neg", ["n" * MEGA], ["y"])
     ),
     "onnx shared scales": onnx_of(shared_scales),
+    "onnx long axes": onnx_of(long_axes),
     "onnx nested scans": onnx_of(nested_scans),
     "onnx unrolled loop": onnx_of(unrolled_loop),
     "onnx nested ifs": nested_onnx_ifs,
@@ -421,6 +430,14 @@ def many_products(g: OnnxModel) -> str:
     return g.node("Add", x, endless_loop(g))
 
 
+def many_true_masks(g: OnnxModel) -> list[str]:
+    """Each use would have a rewrite read the whole mask."""
+    mask, x = g.constant(np.ones(1 << 18, bool)), g.node("Cast", endless_loop(g), to=9)
+    for _ in range(10_000):
+        x = g.node("And", x, mask)
+    return [x]
+
+
 # Each would run for a second or more, and most for hours or for ever.
 TOO_SLOW: dict[str, Maker] = {
     "loop": onnx_of(endless_loop),
@@ -450,4 +467,5 @@ TOO_SLOW: dict[str, Maker] = {
     "suppression": onnx_of(long_suppression),
     "slow folds": onnx_of(slow_folds),
     "many folds": onnx_of(many_products),
+    "many masks": onnx_of(many_true_masks),
 }

@@ -36,12 +36,12 @@ absl::StatusOr<Makers> FindMakers(const GraphMessage& graph) {
 
 Names UsedNames(const NodeMessage& node) {
   Names names = node.inputs;
-  std::erase(names, std::string_view());
   for (const Attribute& attribute : node.attributes) {
     if (attribute.graph == nullptr) continue;
     const Names& captures = attribute.graph->captures;
     names.insert(names.end(), captures.begin(), captures.end());
   }
+  std::erase(names, std::string_view());
   return names;
 }
 

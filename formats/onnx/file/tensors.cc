@@ -169,7 +169,7 @@ absl::StatusOr<std::vector<int64_t>> SparsePlaces(const DecodedTensor& indices,
 }  // namespace
 
 absl::StatusOr<DecodedTensor> TensorDecoder::DecodeDense(
-    std::string_view message, ops::ModuleBuilder& module) const {
+    std::string_view message, ops::ModuleBuilder& module) {
   TensorMessage tensor;
   WEEBILL_RETURN_IF_ERROR(ParseTensor(message, tensor));
   DecodedTensor result = {tensor.type};
@@ -183,7 +183,10 @@ absl::StatusOr<DecodedTensor> TensorDecoder::DecodeDense(
       const Constant stored,
       tensor.is_external ? MapExternalData(path_, tensor.external, stored_bytes)
                          : InlineBytes(tensor, width, file_));
-  if (tensor.is_external) module.AddModelBytes(stored.bytes);
+  if (tensor.is_external) {
+    module.AddModelBytes(stored.bytes);
+    external_bytes_ += stored.bytes;
+  }
   if (tensor.is_external && external_files_ != nullptr) {
     external_files_->insert(path_.substr(0, path_.rfind('/') + 1)
                                 .append(tensor.external.at("location")));
@@ -217,7 +220,7 @@ absl::StatusOr<DecodedTensor> TensorDecoder::DecodeDense(
 }
 
 absl::StatusOr<DecodedTensor> TensorDecoder::DecodeSparse(
-    std::string_view message, ops::ModuleBuilder& module) const {
+    std::string_view message, ops::ModuleBuilder& module) {
   enum : uint8_t { kValues = 1, kIndices = 2, kExtents = 3 };
   std::string_view values_message;
   std::string_view indices_message;
@@ -260,10 +263,9 @@ absl::StatusOr<DecodedTensor> TensorDecoder::Decode(
     const StoredTensor& tensor, ops::ModuleBuilder& module) {
   const auto found = decoded_.find(tensor.message.data());
   if (found != decoded_.end()) return found->second;
-  WEEBILL_ASSIGN_OR_RETURN(DecodedTensor result,
-                           tensor.sparse ? DecodeSparse(tensor.message, module)
-                                         : DecodeDense(tensor.message, module));
-  return decoded_[tensor.message.data()] = std::move(result);
+  return decoded_[tensor.message.data()] =
+             tensor.sparse ? DecodeSparse(tensor.message, module)
+                           : DecodeDense(tensor.message, module);
 }
 
 }  // namespace weebill::formats::onnx

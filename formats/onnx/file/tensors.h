@@ -32,16 +32,21 @@ class TensorDecoder {
   absl::StatusOr<DecodedTensor> Decode(const StoredTensor& tensor,
                                        ops::ModuleBuilder& module);
 
+  // Of the tensors decoded so far.
+  size_t external_bytes() const { return external_bytes_; }
+
  private:
   absl::StatusOr<DecodedTensor> DecodeDense(std::string_view message,
-                                            ops::ModuleBuilder& module) const;
+                                            ops::ModuleBuilder& module);
   absl::StatusOr<DecodedTensor> DecodeSparse(std::string_view message,
-                                             ops::ModuleBuilder& module) const;
+                                             ops::ModuleBuilder& module);
 
   graph::Constant file_;
   std::string path_;
   std::set<std::string>* external_files_;
-  graph::HashMap<const char*, DecodedTensor> decoded_;
+  size_t external_bytes_ = 0;
+  // Failures too, since a branch that fails may be read again and again.
+  graph::HashMap<const char*, absl::StatusOr<DecodedTensor>> decoded_;
 };
 
 }  // namespace weebill::formats::onnx

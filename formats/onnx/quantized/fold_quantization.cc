@@ -142,6 +142,7 @@ bool FoldTableLookup(Rebuild& rebuild, const Node& node) {
   const ValueId table = gather ? rebuild.IntegersOf(node.inputs[0]) : kNoValue;
   if (table == kNoValue || gather->attrs.axis != 0 ||
       rebuild.builder().rank(table) != 2 ||
+      rebuild.builder().type(table).quantization->per_tensor() ||
       rebuild.type(node.inputs[1]).rank() == 0) {
     return false;
   }

@@ -74,7 +74,7 @@ absl::Status CheckGrid(const GraphBuilder& builder, const Grid& grid,
 
 // The elements of a constant of at most one axis, or `fallback` for one that is
 // left out. Empty for anything else.
-std::vector<double> ListedNumbers(const GraphBuilder& builder, ValueId id,
+std::vector<double> ListedNumbers(GraphBuilder& builder, ValueId id,
                                   double fallback) {
   if (id == kNoValue) return {fallback};
   const std::optional<graph::Constant> constant = builder.constant(id);
@@ -82,6 +82,13 @@ std::vector<double> ListedNumbers(const GraphBuilder& builder, ValueId id,
   const TensorType type = builder.type(id);
   const int64_t count = ElementCount(type.shape).value();
   if (count != 1 && type.rank() != 1) return {};
+  // Many nodes may share one list. A long one counts as work of folding.
+  constexpr int64_t kLongList = 4096;
+  constexpr int64_t kTimeForEach = 8;
+  if (count > kLongList) {
+    if (builder.module().folding_time_left() < kTimeForEach * count) return {};
+    builder.module().SpendFoldingTime(kTimeForEach * count);
+  }
   std::vector<double> numbers(count);
   for (int64_t i = 0; i < count; ++i) {
     numbers[i] =
@@ -91,7 +98,7 @@ std::vector<double> ListedNumbers(const GraphBuilder& builder, ValueId id,
 }
 
 // The int8 encoding of a tensor of this type, if that is 8 bits wide.
-std::optional<Encoding> ConstantEncoding(const GraphBuilder& builder,
+std::optional<Encoding> ConstantEncoding(GraphBuilder& builder,
                                          const Grid& grid,
                                          const TensorType& type) {
   const std::vector<double> scales = ListedNumbers(builder, grid.scale, 1);

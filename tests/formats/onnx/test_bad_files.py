@@ -184,3 +184,19 @@ def test_a_list_of_fixed_length_from_parts_of_dynamic_length():
     g.output(g.node("Resize", Input([4]), region, None, [4], **mode))
     ramp = np.arange(4, dtype=np.float32)
     np.testing.assert_array_equal(runner.run(g.unchecked(), [np.float32([0]), ramp])[0], ramp)
+
+
+def test_a_branch_whose_output_has_no_name():
+    g = OnnxModel()
+    g.graph.node.append(helper.make_node("Relu", [g.input([1])], [""]))
+    branch = g.subgraph().output("")
+    g.output(g.node("If", Input([], bool), then_branch=branch, else_branch=branch))
+    check_refused(g.unchecked(), "has no name")
+
+
+def test_a_row_outside_a_table_that_has_lost_its_axis_of_scales():
+    g = OnnxModel()
+    cube = g.node("DequantizeLinear", np.ones((2, 2, 2), np.int8), np.float32([1, 2]), axis=2)
+    table = g.node("Reshape", g.node("Slice", cube, [0], [1], [2]), [2, 2])
+    g.output(g.node("Add", g.node("Gather", table, [5]), Input([2])))
+    check_refused(g.unchecked(), "5")

@@ -92,6 +92,7 @@ def test_detection_passes_over_nan(regular):
     [
         (b"\x01\x02\xff\x24\x01", "no FlexBuffer map"),
         (b"", "no FlexBuffer map"),
+        pytest.param(bytes(flexbuffers.Dumps({"a": "a" * 16384})), "no FlexBuffer map", id="long"),
         ({"num_classes": "five"}, "'num_classes' must be a number"),
         ({"max_detections": 1e20}, "'max_detections' must be a number"),
         ({"max_detections": -1}, "max_detections is -1"),

@@ -282,3 +282,13 @@ def test_bad_arguments(name, arguments, outputs, options, message):
     g = Model()
     g.output(*g.ops(name, [g.input((1, 4, 4, 6)), *arguments], [np.float32] * outputs, **options))
     check_refused(g, message)
+
+
+def test_a_scalar_that_looks_like_the_sequence_of_a_dilated_convolution():
+    g = Model()
+    image = g.op("RESHAPE", [g.input(()), ints(1, 1, 1, 1)])
+    weights, bias = np.full((2, 1, 1, 1), 2, np.float32), np.zeros(2, np.float32)
+    window = {"stride_w": 1, "stride_h": 1, "padding": "VALID"}
+    sequence = g.op("RESHAPE", [g.op("CONV_2D", [image, weights, bias], **window), ints(1, 1, 2)])
+    g.output(g.op("BATCH_TO_SPACE_ND", [sequence, ints(1), np.zeros((1, 2), np.int32)]))
+    exactly(g)

@@ -57,7 +57,7 @@ class Upstream {
 
 // A sequence [batch, steps, channels] is convolved as an image of one row.
 Shape AsOneRow(Shape shape) {
-  shape.insert(shape.begin() + 1, 1);
+  if (shape.size() == 3) shape.insert(shape.begin() + 1, 1);
   return shape;
 }
 
