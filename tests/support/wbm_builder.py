@@ -77,7 +77,7 @@ class Wbm:
         self._lists: dict[str, list[Table]] = defaultdict(list)
         self._data = b""
 
-    def _add(self, kind: str, **fields: Any) -> int:
+    def _add(self, kind: str, /, **fields: Any) -> int:
         self._lists[kind].append(fields)
         return len(self._lists[kind]) - 1
 
