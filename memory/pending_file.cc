@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -46,7 +47,7 @@ absl::Status PendingFile::Open(const std::string& path) {
   }
   const size_t name = path_.rfind('/') + 1;
   for (int writer = 0; writer < kMostWriters; ++writer) {
-    const std::string hidden =
+    std::string hidden =
         absl::StrCat(path_.substr(0, name), ".",
                      path_.substr(name, kLongestStem), ".part", writer);
     const int descriptor =
@@ -57,7 +58,7 @@ absl::Status PendingFile::Open(const std::string& path) {
       continue;
     }
     descriptor_ = descriptor;
-    hidden_path_ = hidden;
+    hidden_path_ = std::move(hidden);  // A failed copy would leave the file.
     return ftruncate(descriptor, 0) == 0 ? absl::OkStatus()
                                          : FileError("write");
   }

@@ -99,7 +99,11 @@ class FailedAllocationTest : public testing::TestWithParam<const char*> {
            EXPECT_TRUE(!succeeded || FirstRun(**loaded) == expected);
            loaded.reset();
          },
-         path == kControlSample && !kSanitized ? INT64_MAX : kPointsInALoad});
+         MostPointsInALoad()});
+  }
+
+  int64_t MostPointsInALoad() const {
+    return path == kControlSample && !kSanitized ? INT64_MAX : kPointsInALoad;
   }
 
   const std::string path = GetParam();
@@ -139,7 +143,7 @@ TEST_P(FailedAllocationTest, InAConversionLeavesAWholeFileOrNone) {
              }
              EXPECT_TRUE(std::filesystem::is_empty(folder));
            },
-       .most_points = kPointsInALoad});
+       .most_points = MostPointsInALoad()});
 }
 
 TEST_P(FailedAllocationTest, InANewExecutor) {
