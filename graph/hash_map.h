@@ -14,6 +14,19 @@ namespace weebill::graph {
 template <typename Key, typename Mapped>
 using HashMap = std::unordered_map<Key, Mapped, absl::Hash<Key>>;
 
+// For indices that are used in runs. Neighbours get neighbouring buckets, which
+// keeps a large table in the cache.
+struct IndexHash {
+  size_t operator()(int index) const noexcept {
+    constexpr int kRun = 64;
+    return absl::Hash<int>()(index / kRun) + index % kRun;
+  }
+};
+
+template <typename Mapped>
+using IndexMap = std::unordered_map<int, Mapped, IndexHash>;
+using IndexSet = std::unordered_set<int, IndexHash>;
+
 template <typename Key>
 using HashSet = std::unordered_set<Key, absl::Hash<Key>>;
 

@@ -1,7 +1,6 @@
 #include "passes/rewrite.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "passes/patch.h"
@@ -11,23 +10,19 @@ namespace {
 
 using graph::kNoValue;
 
-// Nodes move one by one from `waiting_` to the graph, whose last node is
-// therefore the matched one. A removed node stays there without its operator.
+// Nodes stay where they are until a patch adds some. From then on they move one
+// by one from `waiting_` to the end of the graph. A removed node stays in the
+// graph without its operator.
 class Driver : public GraphView {
  public:
   Driver(graph::Graph& graph, ops::ModuleBuilder& budget)
       : GraphView(graph, budget), stand_ins_(graph.values.size(), kNoValue) {}
 
   void Run(std::initializer_list<Rewrite> rewrites) {
-    Enqueue(std::exchange(graph_.nodes, {}));
-    graph_.nodes.reserve(waiting_.size());
-    while (!waiting_.empty()) {
-      Node& node = graph_.nodes.emplace_back(std::move(waiting_.back()));
-      waiting_.pop_back();
+    for (; matched_ < graph_.nodes.size() || TakeWaiting(); ++matched_) {
+      Node& node = graph_.nodes[matched_];
       FollowBypasses(node.inputs);
-      for (const ValueId id : node.outputs) {
-        producers_[id] = static_cast<int>(graph_.nodes.size()) - 1;
-      }
+      for (const ValueId id : node.outputs) producers_[id] = matched_;
       const auto applies = [&](Rewrite rewrite) {
         return Apply(rewrite(*this, node), node);
       };
@@ -48,9 +43,23 @@ class Driver : public GraphView {
     std::vector<Node*> nodes;
   };
 
+  // These come next after the matched node.
   void Enqueue(std::vector<Node> nodes) {
-    waiting_.insert(waiting_.end(), std::make_move_iterator(nodes.rbegin()),
-                    std::make_move_iterator(nodes.rend()));
+    Defer(graph_.nodes, matched_ + 1);
+    Defer(nodes, 0);
+  }
+
+  void Defer(std::vector<Node>& nodes, size_t first) {
+    for (; nodes.size() > first; nodes.pop_back()) {
+      waiting_.push_back(std::move(nodes.back()));
+    }
+  }
+
+  bool TakeWaiting() {
+    if (waiting_.empty()) return false;
+    graph_.nodes.push_back(std::move(waiting_.back()));
+    waiting_.pop_back();
+    return true;
   }
 
   void FollowBypasses(ValueIds& ids) const {
@@ -163,6 +172,7 @@ class Driver : public GraphView {
     Release(node.inputs);
   }
 
+  int matched_ = 0;            // Indexes the graph's nodes.
   std::vector<Node> waiting_;  // The next one is last.
   ValueIds stand_ins_;
 };

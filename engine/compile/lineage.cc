@@ -15,7 +15,7 @@ constexpr int kUnused = -2;
 // The nodes from before the passes, each of which has at most one heir.
 class Ancestors {
  public:
-  explicit Ancestors(const std::vector<Lineage::Node>& nodes)
+  explicit Ancestors(std::vector<Lineage::Node>& nodes)
       : nodes_(nodes), claimed_(nodes.size()) {
     for (int i = 0; i < nodes.size(); ++i) {
       for (const graph::ValueId id : nodes[i].outputs) {
@@ -37,8 +37,9 @@ class Ancestors {
     return Claim(place) ? place : kNoAncestor;
   }
 
-  // The names of the node at `place`, and of the unclaimed ones that feed it.
-  std::vector<std::string> ClaimNames(int place, const graph::Node& heir) {
+  // Takes the node at `place`, with the names of the unclaimed ones that feed
+  // it. All places must have been claimed.
+  Lineage::Node Take(int place, const graph::Node& heir) {
     std::vector<int> found = {place};
     // A namesake may also have taken in a scale or a bias that followed it.
     while (heir.outputs != nodes_[place].outputs && ClaimBinaryUser(found)) {
@@ -48,7 +49,12 @@ class Ancestors {
         if (Claim(Producer(id))) found.push_back(Producer(id));
       }
     }
-    if (found.size() == 1) return nodes_[place].names;
+    if (found.size() > 1) nodes_[place].names = NamesOf(std::move(found));
+    return std::move(nodes_[place]);
+  }
+
+ private:
+  std::vector<std::string> NamesOf(std::vector<int> found) const {
     std::sort(found.begin(), found.end());
     // A reader may have made several nodes of one.
     graph::HashSet<std::string_view> seen;
@@ -61,7 +67,6 @@ class Ancestors {
     return names;
   }
 
- private:
   int Producer(graph::ValueId id) const {
     return id >= 0 && id < producers_.size() ? producers_[id] : kNoAncestor;
   }
@@ -91,7 +96,7 @@ class Ancestors {
     return true;
   }
 
-  const std::vector<Lineage::Node>& nodes_;
+  std::vector<Lineage::Node>& nodes_;
   std::vector<bool> claimed_;
   std::vector<int> producers_;
   std::vector<int> sole_users_;
@@ -119,13 +124,10 @@ void Lineage::Follow(const graph::Graph& rewritten) {
   for (const graph::Node& node : rewritten.nodes) {
     const int place = places[nodes.size()];
     Node& heir = nodes.emplace_back(
-        Node{{}, node.inputs, node.outputs, node.op->name() == "Binary"});
-    if (place == kNoAncestor) {
-      heir.names = {node.name};
-    } else {
-      heir.names = ancestors.ClaimNames(place, node);
-      heir.subgraphs = std::move(before[place].subgraphs);
-    }
+        place == kNoAncestor ? Node{{node.name}} : ancestors.Take(place, node));
+    heir.inputs = node.inputs;
+    heir.outputs = node.outputs;
+    heir.is_binary = node.op->name() == "Binary";
     heir.subgraphs.resize(node.subgraphs.size());
     for (size_t i = 0; i < node.subgraphs.size(); ++i) {
       heir.subgraphs[i].Follow(node.subgraphs[i]);

@@ -49,7 +49,7 @@ bool HasResources(const File& file) {
 
 Operators Prune(const File& file, const Operators& all,
                 std::span<const int> outputs, bool keep_state) {
-  graph::HashSet<int> needed(outputs.begin(), outputs.end());
+  graph::IndexSet needed(outputs.begin(), outputs.end());
   const auto is_needed = [&](int tensor) { return needed.contains(tensor); };
   Operators kept;
   for (auto op = all.rbegin(); op != all.rend(); ++op) {
@@ -96,7 +96,7 @@ absl::StatusOr<Operators> NeededOperators(File& file,
 absl::Status CheckSupported(File& file, Operators operators,
                             const ops::CustomRegistry* registry) {
   MissingOperators missing;
-  graph::HashSet<int> called;
+  graph::IndexSet called;
   while (!operators.empty()) {
     const fb::Operator& op = *operators.back();
     operators.pop_back();

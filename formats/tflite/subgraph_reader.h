@@ -98,11 +98,11 @@ class SubgraphReader {
   ops::GraphBuilder& builder_;
   const SubgraphReader* caller_;
   std::shared_ptr<Naming> naming_;
-  graph::HashMap<int, ValueId> values_;  // By tensor.
-  graph::HashMap<int, StateUse> states_;
+  graph::IndexMap<ValueId> values_;  // By tensor.
+  graph::IndexMap<StateUse> states_;
   // The tensors whose rows are looked up. For one that DEQUANTIZE makes from a
   // constant, that constant; else `kNoValue`.
-  graph::HashMap<int, ValueId> tables_;
+  graph::IndexMap<ValueId> tables_;
 };
 
 }  // namespace weebill::formats::tflite
