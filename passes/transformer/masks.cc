@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -84,7 +84,8 @@ Proposal DropTrueOperand(const GraphView& graph, const Node& node) {
     const std::optional<graph::Constant>& flags =
         graph.value(node.inputs[side]).constant;
     if (!flags || !graph.Afford(static_cast<int64_t>(flags->bytes)) ||
-        !std::ranges::all_of(flags->as<uint8_t>(), std::identity())) {
+        std::string_view(flags->as<char>().data(), flags->bytes).find('\0') !=
+            std::string_view::npos) {
       continue;
     }
     return Patch{.inputs = {node.inputs[1 - side]},

@@ -79,7 +79,7 @@ absl::Status AddInitializer(StoredTensor tensor, GraphMessage& graph) {
 
 // A step for each name, and more for a long one.
 size_t StepsFor(const Names& names) {
-  constexpr size_t kBytesPerStep = 64;
+  constexpr size_t kBytesPerStep = 16;
   size_t steps = 0;
   for (const std::string_view name : names)
     steps += 1 + name.size() / kBytesPerStep;
