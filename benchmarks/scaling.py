@@ -289,11 +289,12 @@ def cases(only: str) -> Iterator[tuple[str, list[list[object]]]]:
 def check_growth(only: str, rounds: int, measure: Callable[..., float], unit: str) -> bool:
     passed = True
     for name, calls in cases(only):
-        samples = [[measure(*call) for call in calls] for _ in range(rounds)]
-        base, small, large = np.min(samples, axis=0)
-        ratio = (large - base) / (small - base)
+        samples = np.array([[measure(*call) for call in calls] for _ in range(rounds)])
+        # Best times would not compare, since only a short run can fit in a quiet moment.
+        small, large = (samples[:, 1:] - samples[:, :1]).T
+        ratio = np.median(large / small)
         passed &= bool(ratio <= LARGEST_RATIO)
-        costs = f"{small - base:7.3f} {unit} {large - base:7.3f} {unit}"
+        costs = f"{np.median(small):7.3f} {unit} {np.median(large):7.3f} {unit}"
         print(f"{name:34} {costs} {ratio:6.1f} times", flush=True)
     return passed
 
@@ -313,7 +314,7 @@ def check_refusals(only: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", default="", help="the cases whose names match this pattern")
-    parser.add_argument("--rounds", type=int, default=5, help="the least time of so many counts")
+    parser.add_argument("--rounds", type=int, default=5, help="a ratio is the median of so many")
     parser.add_argument("--instructions", action="store_true", help="count them, and time nothing")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
