@@ -10,7 +10,7 @@ namespace {
 
 using graph::kNoValue;
 
-// Nodes stay where they are until a patch adds some. From then on they move one
+// Nodes stay where they are until the first patch. From then on they move one
 // by one from `waiting_` to the end of the graph. A removed node stays in the
 // graph without its operator.
 class Driver : public GraphView {

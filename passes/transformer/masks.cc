@@ -83,6 +83,7 @@ Proposal DropTrueOperand(const GraphView& graph, const Node& node) {
   for (const int side : {0, 1}) {
     const std::optional<graph::Constant>& flags =
         graph.value(node.inputs[side]).constant;
+    // `find` is a memchr, far quicker than a loop on a large mask.
     if (!flags || !graph.Afford(static_cast<int64_t>(flags->bytes)) ||
         std::string_view(flags->as<char>().data(), flags->bytes).find('\0') !=
             std::string_view::npos) {
