@@ -31,7 +31,7 @@ class Call(torch.nn.Module):  # type: ignore[misc, unused-ignore]
 
 
 def _step(model: Any, ids: Any, mask: Any, *past: Any) -> Sequence[Any]:
-    cache = transformers.DynamicCache(config=model.config)
+    cache: Any = transformers.DynamicCache(config=model.config)
     for layer in range(len(past) // 2):
         cache.update(past[2 * layer], past[2 * layer + 1], layer)
     positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, past[0].shape[2] :]

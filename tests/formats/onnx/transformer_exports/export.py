@@ -16,7 +16,7 @@ from support.torch_export import Call, Recipe, decoder, export
 from torch import nn
 
 SEQUENCE = {0: "batch", 1: "length"}
-SIZES = {"vocab_size": 20, "hidden_size": 16, "num_hidden_layers": 1}
+SIZES: dict[str, Any] = {"vocab_size": 20, "hidden_size": 16, "num_hidden_layers": 1}
 
 
 def encoder(model: Any) -> Recipe:
@@ -61,7 +61,7 @@ def on_features(module: Any, function: Any) -> Recipe:
 
 def vit(attention: str) -> Recipe:
     """One projection, reshaped to five axes and then split."""
-    block = timm.models.vision_transformer.Block(16, 2, mlp_ratio=1, qkv_bias=True)
+    block: Any = timm.models.vision_transformer.Block(16, 2, mlp_ratio=1, qkv_bias=True)
     block.attn.fused_attn = attention == "sdpa"
     return on_features(block, lambda m, x: m(x))
 
@@ -74,7 +74,8 @@ def builtin(_: str) -> Recipe:
     def forward(m: Any, x: Any) -> Any:
         x = m(x, x, x, need_weights=False)[0]
         x = nn.functional.gelu(m(x, x, x)[0] + x, approximate="tanh")
-        heads = nn.functional.layer_norm(x, [16]).unflatten(-1, (2, 8)).transpose(1, 2)
+        normed: Any = nn.functional.layer_norm(x, [16])
+        heads = normed.unflatten(-1, (2, 8)).transpose(1, 2)
         heads = nn.functional.scaled_dot_product_attention(heads, heads, heads, is_causal=True)
         return heads.transpose(1, 2).flatten(2)
 
